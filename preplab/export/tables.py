@@ -1,0 +1,112 @@
+"""Data files: CSV, Parquet and xlsx."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from preplab.errors import PrepError
+from preplab.portable.names import unique_names
+from preplab.portable.writing import FORMULA, write_csv
+from preplab.progress import report
+from preplab.words import quote
+
+XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
+Blocks = Iterable[pd.DataFrame]
+
+
+def in_blocks(table: pd.DataFrame, label: str, cells: int = 10_000_000) -> Blocks:
+    rows = max(1, cells // table.shape[1])
+    for start in range(0, len(table), rows):
+        report(label, start / len(table))
+        yield table.iloc[start : start + rows]
+
+
+def _csv(blocks: Blocks, path: Path) -> None:
+    with path.open("wb") as file:
+        for place, block in enumerate(blocks):
+            write_csv(block, file, header=place == 0)
+
+
+def _arrow(block: pd.DataFrame) -> pa.Table:
+    """Text as plain strings, so that every block has the same schema."""
+    text = _text_columns(block).columns
+    block = block.astype(dict.fromkeys(text, "str"))
+    return pa.Table.from_pandas(block, preserve_index=False).replace_schema_metadata()
+
+
+def _parquet(blocks: Blocks, path: Path) -> None:
+    tables = map(_arrow, blocks)
+    first = next(tables)
+    repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
+    with pq.ParquetWriter(path, first.schema, use_dictionary=repeating) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def _xlsx(blocks: Blocks, path: Path) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+        sheet, row = book.add_worksheet("data"), 1
+        # Every string is a text cell: by default some would become formulas or links.
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        for block in blocks:
+            _check_fits_sheet(block, row - 1)
+            if row == 1:
+                sheet.write_row(0, 0, list(block))
+            for cells in block.astype(object).where(block.notna(), None).to_numpy().tolist():
+                sheet.write_row(row, 0, cells)
+                row += 1
+
+
+def _check_fits_sheet(block: pd.DataFrame, rows_before: int = 0) -> None:
+    if rows_before + len(block) > XLSX_ROWS or block.shape[1] > XLSX_COLUMNS:
+        raise PrepError(
+            f"A worksheet holds {XLSX_ROWS:,} rows and {XLSX_COLUMNS:,} columns, and this table has "
+            "more. Choose CSV or Parquet."
+        )
+    for name, column in _text_columns(block).items():
+        if column.astype("str").str.len().max() > XLSX_CHARACTERS:
+            raise PrepError(
+                f"A cell holds {XLSX_CHARACTERS:,} characters, and {quote(name)} has longer text. "
+                "Choose CSV or Parquet."
+            )
+
+
+WRITERS: dict[str, Callable[[Blocks, Path], None]] = {
+    "csv": _csv,
+    "parquet": _parquet,
+    "xlsx": _xlsx,
+}
+
+
+def write_table(table: pd.DataFrame, path: Path, form: str) -> None:
+    if form == "xlsx":
+        _check_fits_sheet(table)
+    cells = 100_000 if form == "xlsx" else 20_000_000
+    WRITERS[form](in_blocks(table, f"Writing {path.name}", cells), path)
+
+
+def as_one_table(parts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Training and test rows in source order, with a first column that says which is which."""
+    name = unique_names(["split"], taken=parts["train"].columns)[0]
+    return pd.concat(parts, names=[name, None]).reset_index(level=0).sort_index()
+
+
+def _text_columns(table: pd.DataFrame) -> pd.DataFrame:
+    return table.select_dtypes(exclude=["number", "datetime"])
+
+
+def count_formulas(table: pd.DataFrame) -> int:
+    """How many names and cells get an apostrophe in CSV."""
+    columns = [pd.Series(table.columns), *(column for _, column in _text_columns(table).items())]
+    arrays = (pa.array(column.astype("str")) for column in columns)
+    return sum(
+        pc.sum(pc.match_substring_regex(array, FORMULA), min_count=0).as_py() for array in arrays
+    )

@@ -1,0 +1,38 @@
+"""Output that appears whole or not at all."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from preplab.errors import PrepError
+from preplab.words import quote
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """Yield a path to write a file or folder at, and move it to `target` if all went well.
+
+    A folder's files join those already in `target`.
+    """
+    try:
+        target = target.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        beside = target if target.is_dir() else target.parent
+        scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=beside))
+        try:
+            draft = scratch / (target.name or "draft")
+            yield draft
+            if draft.is_dir() and target.is_dir():
+                for file in draft.iterdir():
+                    file.replace(target / file.name)
+            else:
+                draft.replace(target)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+    except OSError as error:
+        raise PrepError(
+            f"Could not write {quote(target.name)}: {quote(error.strerror or error, 200)}. "
+            "Check that the disk has room and that the place can be written to."
+        ) from error

@@ -1,0 +1,105 @@
+"""Converters from a column of text to a typed column."""
+
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+# fmt: off
+GAPS = [
+    "", "NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "Null",
+    "<NA>", "NaT", "\\N", "?", "-", "--", "---", "–", "—", "#N/A", "#n/a", "#NA", "#NV", "#DIV/0!",
+    "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
+]
+NUMBER_GAPS = [
+    *GAPS, "None", "none", "NONE", "na", "missing", "Missing", "MISSING", ".", "..", "...",
+    "inf", "-inf", "+inf", "Inf", "-Inf", "INF", "-INF", "Infinity", "-Infinity", "infinity",
+    "-infinity", "∞", "-∞",
+]
+# fmt: on
+CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
+
+
+def to_text(
+    column: pd.Series, missing: Sequence[str] = (), not_missing: Sequence[str] = ()
+) -> pd.Series:
+    """Trim the spaces, and turn gap markers into gaps."""
+    text = column.astype("str").str.strip()
+    return text.mask(text.isin({*GAPS, *missing} - {*not_missing}))
+
+
+def to_level(
+    column: pd.Series,
+    missing: Sequence[str] = (),
+    not_missing: Sequence[str] = (),
+    merge: Mapping[str, str] | None = None,
+) -> pd.Series:
+    """Read categories. `1.0` is the level `1`, and `TRUE` is `True`, as other programs vary."""
+    codes, distinct = pd.factorize(column)
+    levels = to_text(pd.Series(distinct), missing, not_missing)
+    levels = levels.str.replace(r"^(-?\d+)[.,]00?$", r"\1", regex=True)
+    levels = levels.mask(levels.str.lower().isin(["true", "false"]), levels.str.capitalize())
+    levels = levels.mask(levels.isin(missing)).replace(merge or {})
+    return pd.Series(pd.Categorical(levels).take(codes, allow_fill=True), column.index)
+
+
+def parse_numbers(text: pd.Series, decimal: str) -> pd.Series:
+    """Read numbers that have this decimal mark, in whatever dress. Anything else is a gap."""
+
+    def cast(digits: pd.Series) -> pd.Series:
+        numbers = pa.array(digits.str.replace(",", ".") if decimal == "," else digits)
+        return pd.Series(numbers.cast(pa.float64()).to_numpy(zero_copy_only=False), text.index)
+
+    group = "," if decimal == "." else "."
+    if not text.str.contains(group, regex=False).any():
+        with contextlib.suppress(pa.ArrowInvalid):
+            return cast(text)
+    text = text.str.replace("[−–]", "-", regex=True).str.replace("[\xa0\u202f'’]", " ", regex=True)
+    text = text.str.replace(
+        f"^([-+(]?) *{CURRENCY} *| *(?:{CURRENCY}|%)(\\)?)$", r"\1\2", regex=True
+    )
+    text = text.str.replace(r"^\( *(.*?) *\)$|^(.*\d)-$|^- +(.*)$", r"-\1\2\3", regex=True)
+    lakhs = r"(?:,\d\d)*" if decimal == "." else ""
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:(?: \d{{3}})+|{lakhs}(?:[{group}]\d{{3}})+)"
+    form = rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    valid = text.where(text.str.fullmatch(form))
+    return cast(valid.str.replace(group, "").str.replace(" ", ""))
+
+
+def to_number(column: pd.Series, decimal: str = ".", missing: Sequence[str] = ()) -> pd.Series:
+    """Read numbers such as `$1,250.50`, `(15.75)` or `42.1%`. Words and infinity become gaps."""
+    numbers = column
+    if column.dtype != "float64":
+        text = to_text(column)
+        numbers = parse_numbers(text, decimal)
+        if (left := numbers.isna() & text.notna()).any():
+            # `2,5` can only mean one thing, even among numbers with points.
+            numbers = numbers.fillna(parse_numbers(text[left], "," if decimal == "." else "."))
+    gaps = np.isinf(numbers)
+    if missing:
+        gaps |= numbers.isin(to_number(pd.Series(missing, dtype="str")).dropna())
+    return numbers.mask(gaps) if gaps.any() else numbers
+
+
+def to_date(column: pd.Series, formats: Sequence[str], missing: Sequence[str] = ()) -> pd.Series:
+    """Read each date with the first format that fits it. Times with an offset become UTC."""
+    codes, distinct = pd.factorize(column)
+    text = to_text(pd.Series(distinct), missing)
+    text = text.str.replace(r"(\d)(?:st|nd|rd|th)\b", r"\1", regex=True)
+    text = text.where(text.str.contains(r"\d"))  # pandas would read "now" and "today" as dates.
+    dates = pd.Series(pd.NaT, text.index, dtype="datetime64[us]")
+    for form in formats:
+        found = pd.to_datetime(text[dates.isna()], format=form, errors="coerce", utc=True)
+        dates = dates.fillna(found.dt.tz_localize(None).dt.as_unit("us"))
+    return pd.Series(dates.array.take(codes, allow_fill=True), column.index)
+
+
+def convert(table: pd.DataFrame, converters: Mapping[str, Callable]) -> pd.DataFrame:
+    """Give each column its type, and number the rows from 0."""
+    columns = {
+        name: converters[name](column) if name in converters else column
+        for name, column in table.items()
+    }
+    return pd.DataFrame(columns, copy=False).reset_index(drop=True)

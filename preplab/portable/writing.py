@@ -1,0 +1,47 @@
+"""CSV output that is quick to write and safe to open in a spreadsheet."""
+
+import contextlib
+from concurrent.futures import ThreadPoolExecutor
+from typing import BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+FORMULA = r"(?s)^(=|[-+@].*(?:\||\pL\())"
+
+
+def for_csv(column: pa.Array) -> pa.Array:
+    """Put an apostrophe before text that a spreadsheet would run; write `7`, not `7.0`."""
+    if pa.types.is_floating(column.type):
+        shorter = [pa.int64()]
+    elif pa.types.is_timestamp(column.type):
+        timed = pc.any(pc.not_equal(pc.floor_temporal(column, unit="day"), column)).as_py()
+        shorter = [pa.timestamp("s") if timed else pa.date32()]
+    elif pa.types.is_integer(column.type):
+        shorter = []
+    else:
+        return pc.replace_substring_regex(column.cast(pa.large_string()), FORMULA, r"'\1")
+    for kind in shorter:
+        with contextlib.suppress(pa.ArrowInvalid):  # The cast refuses to lose anything.
+            column.slice(0, 8).cast(kind)
+            return column.cast(kind)
+    return column
+
+
+def write_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
+    """Write blocks of rows, formatted on every core."""
+    names = for_csv(pa.array(table.columns, pa.string())).to_pylist()
+    rows = max(1000, 500_000 // len(names))
+
+    def format_block(start: int) -> pa.Buffer:
+        block = table.iloc[start : start + rows]
+        columns = [for_csv(pa.array(column)) for _, column in block.items()]
+        text = pa.BufferOutputStream()
+        options = csv.WriteOptions(include_header=header and start == 0)
+        csv.write_csv(pa.table(columns, names), text, options)
+        return text.getvalue()
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        file.writelines(pool.map(format_block, range(0, max(1, len(table)), rows)))

@@ -1,0 +1,106 @@
+"""Whether a column holds dates, and in which formats."""
+
+import calendar
+import re
+from functools import partial
+
+import pandas as pd
+
+from preplab.portable.cells import to_date, to_text
+from preplab.reading.judgement import Habits, Reading
+from preplab.reading.options import ColumnOptions, DateOrder, Note
+from preplab.words import quote
+
+ISO = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[ T]\d\d:\d\d[\d:.]* ?(?:Z|[-+][\d:]+)?)?)?")
+TIME = re.compile(r"(?i)([ T,]+)\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AP]M)?( ?(?:Z|UTC|[-+]\d\d:?\d\d))?$")
+WORDS = {
+    name.lower(): code
+    for code, names in (
+        ("%B", calendar.month_name),
+        ("%b", calendar.month_abbr),
+        ("%A", calendar.day_name),
+        ("%a", calendar.day_abbr),
+    )
+    for name in names
+}
+ORDERS: dict[DateOrder, tuple[str, str]] = {"day_first": ("%d", "%m"), "month_first": ("%m", "%d")}
+
+
+def date_format(text: str, order: DateOrder = "day_first") -> str | None:
+    """The format that a date is written in, or None if it is no date."""
+    if ISO.fullmatch(text):
+        return "ISO8601"
+    if re.fullmatch(r"(?:19|20)\d{6}", text):
+        return "%Y%m%d"
+    time = TIME.search(text)
+    day = re.sub(r"(\d)(?:st|nd|rd|th)\b", r"\1", text[: time.start()] if time else text)
+    if not re.fullmatch(r"[A-Za-z\d ,./-]{6,40}", day):
+        return None
+    words = [WORDS.get(word.lower()) for word in re.findall("[A-Za-z]+", day)]
+    sizes = "".join({1: "n", 2: "n", 4: "Y"}.get(len(n), "?") for n in re.findall(r"\d+", day))
+    if {"%b", "%B"} & set(words):
+        codes = {"nY": ["%d", "%Y"], "nn": ["%d", "%y"], "Yn": ["%Y", "%d"], "Y": ["%Y"]}
+    else:
+        codes = {"nnY": [*ORDERS[order], "%Y"], "nnn": [*ORDERS[order], "%y"]}
+        codes |= {"Ynn": ["%Y", "%m", "%d"]}
+        codes |= {"nY": ["%m", "%Y"], "Yn": ["%Y", "%m"]} if "/" in day else {}
+        if "," in day and not words:
+            return None
+    if None in words or sizes not in codes:
+        return None
+    numbers = iter(codes[sizes])
+    form = re.sub(r"\d+|[A-Za-z]+", lambda part: WORDS.get(part[0].lower()) or next(numbers), day)
+    return form + _time_format(time) if time else form
+
+
+def _time_format(time: re.Match) -> str:
+    before, seconds, fraction, half, zone = time.groups("")
+    form = before + ("%I:%M" if half else "%H:%M") + (seconds and ":%S") + (fraction and ".%f")
+    zone_code = "%Z" if "UTC" in zone else "%z"
+    return form + re.sub(r"\S+", "%p", half) + re.sub(r"\S+", zone_code, zone)
+
+
+def read_dates(cells: pd.Series, stated: ColumnOptions, habits: Habits) -> Reading:
+    text = to_text(pd.Series(cells.unique())).dropna()
+    shapes = text.str.replace(r"\d", "9", regex=True)
+    examples = text.groupby(shapes).first()[shapes.value_counts().index[:500]].tolist()
+    options = {}
+    for order in ORDERS:
+        formats = list(dict.fromkeys(filter(None, (date_format(e, order) for e in examples))))
+        options[order] = partial(to_date, formats=formats or ["ISO8601"])
+    order, notes = _choose_order(text, options, habits)
+    convert = options[order]
+    if stated.missing:
+        convert = partial(convert, missing=stated.missing)
+    if any(re.search(r":\d\d(\.\d+)? ?[-+]\d\d", example) for example in examples):
+        notes.append(Note("converted times with an offset to UTC"))
+    reading = Reading(convert(cells), convert, notes)
+    reading.account_for_gaps(cells, stated)
+    return reading
+
+
+def _choose_order(
+    text: pd.Series, options: dict[DateOrder, partial], habits: Habits
+) -> tuple[DateOrder, list[Note]]:
+    if options["day_first"].keywords == options["month_first"].keywords:
+        return "day_first", []
+    dates = {order: convert(text) for order, convert in options.items()}
+    day, month = dates["day_first"], dates["month_first"]
+    order: DateOrder = "day_first" if day.count() >= month.count() else "month_first"
+    twofold = (day != month) & day.notna() & month.notna()
+    if day.count() == month.count() and twofold.any():
+        example = text[twofold].iloc[0]
+        european = "/" not in example or habits.likely_decimal == "," or habits.decimal == ","
+        guess: DateOrder = "day_first" if european else "month_first"
+        order = habits.date_order or habits.likely_date_order or guess
+        if not habits.date_order:
+            taken = f"{dates[order][twofold].iloc[0]:%d %B %Y}"
+            advice = "but day and month could be the other way round. Set the date order if so"
+            return order, [Note(f"read {quote(example)} as {taken}, {advice}", doubt=True)]
+    return order, [Note(f"read dates with the {order.replace('_', ' ')}")]
+
+
+def order_of(convert: partial) -> DateOrder | None:
+    """The order that a column's converter reads in, if it has to choose one."""
+    starts = {form[:2] + form[3:5] for form in convert.keywords.get("formats", [])}
+    return next((order for order, codes in ORDERS.items() if "".join(codes) in starts), None)

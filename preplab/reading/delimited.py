@@ -1,0 +1,222 @@
+"""Delimited text: its encoding, separator and header, and its cells."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import chardet
+import clevercsv
+import pandas as pd
+
+from preplab import limits
+from preplab.errors import LongRowError, PrepError
+from preplab.portable.loading import TEXT
+from preplab.reading.header import find_header
+from preplab.reading.options import Note, ReadOptions
+from preplab.reading.source import Packing, Source, check_unpacked_size, check_width
+from preplab.words import count, quote
+
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
+)
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
+OTHER_FORMATS = re.compile(r'(?i)\s*(?:<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf|\[?\s*\{\s*")')
+CONTROL_CODES = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+NO_TABLE = "PrepLab reads delimited text (also in .gz or .zip), Excel and Parquet."
+SAMPLE_ROWS = 200
+BLOCK = 2**20
+
+csv.field_size_limit(2**31 - 1)
+
+
+class Delimited:
+    """A text file. `whole` says that it will be loaded at once, so the size limit holds."""
+
+    def __init__(
+        self,
+        source: Source,
+        packing: Packing,
+        options: ReadOptions,
+        known: Collection[str],
+        whole: bool,
+    ) -> None:
+        self.path, self.packing, self.size = source.path, packing, source.size
+        self.notes: list[Note] = []
+        self.choices = packing.members
+        self.sheet = packing.member
+        if whole and not packing.compression:
+            check_unpacked_size(source.size)
+        evidence = self._telling_bytes(whole)
+        self.encoding = options.encoding or _detect_encoding(evidence)
+        with self._text() as file:
+            start = file.read(BLOCK)
+        _refuse_other_formats(start)
+        self.separator = options.separator or _detect_separator(start)
+        self.padded_quotes = f'{self.separator} "' in start
+        records = self._first_records(options.header_row or 0)
+        self.header = find_header(records, options.header_row, known)
+        self.fields = max(self.header.width, *map(len, records[self.header.skip :]))
+
+    def _telling_bytes(self, whole: bool) -> bytes:
+        """The first stretch of the file that is not plain ASCII, or else its start."""
+        with self.packing.open(self.path) as file:
+            first = telling = file.read(BLOCK) + file.readline(BLOCK)
+            counting = whole and self.packing.compression
+            while (counting or telling.isascii()) and (block := file.read(BLOCK)):
+                if counting:
+                    check_unpacked_size(file.tell())
+                if telling.isascii() and not block.isascii():
+                    telling = block.lstrip(bytes(range(128, 192))) + file.readline(BLOCK)
+        return telling or first
+
+    @contextmanager
+    def _text(self) -> Iterator[io.TextIOWrapper]:
+        with self._explaining(), self.packing.open(self.path) as file:
+            yield io.TextIOWrapper(file, self.encoding, newline="")
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeError:
+            raise PrepError(
+                f"Part of the file is not {quote(self.encoding)} text. Choose its encoding in the "
+                "reading options, or save it again as UTF-8."
+            ) from None
+        except (pd.errors.ParserError, csv.Error) as error:
+            if row := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+                raise PrepError(
+                    f"A quotation mark near line {int(row[1]) + 1} is never closed. Close or remove it."
+                ) from None
+            raise PrepError(f"The rows cannot be told apart: {quote(error, 200)}.") from None
+
+    def _reader(self, file: io.TextIOWrapper) -> Any:
+        return csv.reader(file, delimiter=self.separator, skipinitialspace=self.padded_quotes)
+
+    def _first_records(self, beyond: int) -> list[list[str]]:
+        records = []
+        with self._text() as file:
+            for record in islice(self._reader(file), beyond + SAMPLE_ROWS):
+                if len(record) > 2 * limits.max_columns():
+                    check_width(len(record))
+                records.append(record)
+        if records and re.fullmatch("(?i)sep=.?", self.separator.join(records[0]).strip('"')):
+            records[0] = []
+            self.notes.append(Note("Took the separator from the `sep=` line."))
+        return records
+
+    @property
+    def dialect(self) -> dict[str, Any]:
+        """The arguments of `pd.read_csv` that say how the text is laid out."""
+        dialect: dict[str, Any] = {"sep": self.separator, "encoding": self.encoding}
+        return dialect | ({"skipinitialspace": True} if self.padded_quotes else {})
+
+    @property
+    def summary(self) -> dict[str, str]:
+        packed = f" in {self.packing.compression}" if self.packing.compression else ""
+        return {
+            "Format": f"delimited text{packed}",
+            "Encoding": self.encoding,
+            "Separator": SEPARATORS.get(self.separator, self.separator),
+        }
+
+    def _read_csv(self, file: Any, **options: Any) -> Any:
+        # One spare column shows rows that are too long, which pandas would cut without a word.
+        return pd.read_csv(
+            file,
+            **self.dialect,
+            skiprows=self.header.first_data_row,
+            header=None,
+            names=self.header.names(self.fields + 1),
+            index_col=False,
+            dtype=TEXT,
+            keep_default_na=False,
+            na_values=[""],
+            skip_blank_lines=False,
+            compression=None,
+            **options,
+        )
+
+    def cells(self) -> pd.DataFrame:
+        with self._explaining():
+            try:
+                return self._all_cells()
+            except pd.errors.ParserError:
+                with self._text() as file:
+                    self.fields = max(map(len, self._reader(file)))
+                check_width(self.fields)
+                return self._all_cells()
+
+    def _all_cells(self) -> pd.DataFrame:
+        if not self.packing.compression:
+            return self._read_csv(self.path)  # Given a path, pandas reads on every core.
+        with self.packing.open(self.path) as file:
+            return self._read_csv(file)
+
+    def blocks(self, cells: int) -> Iterator[tuple[pd.DataFrame, float]]:
+        """Blocks of about this many cells, each with the share of the file read so far."""
+        with self._explaining(), self.packing.open(self.path) as file:
+            try:
+                for block in self._read_csv(file, chunksize=max(200, cells // self.fields)):
+                    yield block, 0 if self.packing.compression else file.tell() / self.size
+            except pd.errors.ParserError as error:
+                raise (self.long_row() if "Expected" in str(error) else error) from None
+
+    def long_row(self) -> LongRowError:
+        """The refusal that names the first row with too many values."""
+        width = self.header.width
+        with self._text() as file:
+            reader = self._reader(file)
+            rows = islice(reader, self.header.first_data_row, None)
+            row = next((row for row in rows if "".join(row[width:]).strip()), [])
+            return LongRowError(
+                f"The header has {count(width, 'name')}, but line {reader.line_num} has "
+                f"{len(row)} values: {quote(self.separator.join(row))}. Put quotation marks round "
+                "a value that holds the separator, or skip such rows (`skip_long_rows`)."
+            )
+
+
+def _detect_encoding(evidence: bytes) -> str:
+    found = chardet.detect(
+        evidence,
+        include_encodings=("ascii", *ENCODINGS),
+        max_bytes=len(evidence) or 1,
+        compat_names=False,
+    )["encoding"]
+    if found is None:
+        raise PrepError(f"This file is not text, so it holds no table. {NO_TABLE}")
+    return "utf-8" if found == "ascii" else found
+
+
+def _refuse_other_formats(start: str) -> None:
+    if OTHER_FORMATS.match(start):
+        raise PrepError(f"This looks like HTML, XML, JSON or PDF, not a table. {NO_TABLE}")
+    if "\x00" in start or len(CONTROL_CODES.findall(start)) > len(start) / 50:
+        raise PrepError(
+            "This file holds binary data, or text in another encoding than the one chosen. "
+            + NO_TABLE
+        )
+
+
+def _detect_separator(start: str) -> str:
+    if stated := re.match(r'(?i)"?sep=([\t,;|])', start):
+        return stated[1]
+    lines = [
+        line[:2000] for line in re.split(r"\r\n?|\n", start, maxsplit=100)[:100] if line.strip()
+    ]
+    rows = [line for line in lines if not line.startswith("#")] or lines
+    if rows[1:] and not set(rows[0]) & set(SEPARATORS):
+        commas = [line for line in rows[1:] if re.fullmatch(r"-?[\d.]+(,\d+)?", line.strip())]
+        if len(commas) == len(rows) - 1:
+            return ";"  # One named column of numbers with decimal commas.
+    present = [mark for mark in SEPARATORS if any(mark in line for line in rows)]
+    if len(present) < 2:
+        scarce = present and sum(present[0] in line for line in rows) <= len(rows) / 4
+        return "," if not present or (scarce and present[0] not in rows[-1]) else present[0]
+    dialect = clevercsv.Sniffer().sniff("\n".join(rows[:40]) + "\n", delimiters=present)
+    return dialect.delimiter if dialect and dialect.delimiter else ","

@@ -1,0 +1,208 @@
+"""Where the table starts in the first rows of a file, and whether it has a header."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from preplab.errors import PrepError
+from preplab.portable.cells import CURRENCY, NUMBER_GAPS
+from preplab.portable.names import tidy_names
+from preplab.reading.options import Note
+from preplab.reading.source import check_width
+from preplab.words import count, listing
+
+Row = Sequence[str]
+
+# Looks like a number, date or truth value. The columns are judged strictly later.
+VALUE = re.compile(
+    rf"[-+−–(]? ?{CURRENCY}? ?[-−]?[.,]?\d[\d.,'’\s:/T+-]*(?:[eE][-+]?\d+)?"
+    rf"\s?(?:%|{CURRENCY}|Z|[AP]M)?\)?|(?i:true|false)"
+)
+BLANKS = frozenset(NUMBER_GAPS)
+YEAR = re.compile(r"(?:1[89]|20)\d\d")
+MOST_TITLE_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Header:
+    skip: int
+    present: bool
+    cells: tuple[str, ...]
+    notes: tuple[Note, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.cells)
+
+    @property
+    def first_data_row(self) -> int:
+        return self.skip + self.present
+
+    def names(self, width: int = 0) -> list[str]:
+        return tidy_names(self.cells, width)
+
+
+def is_value(cell: str) -> bool:
+    return VALUE.fullmatch(cell) is not None
+
+
+def filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell]
+
+
+def value_columns(rows: Sequence[Row]) -> set[int]:
+    """The places of the columns that mostly hold numbers or dates."""
+    votes: Counter[int] = Counter()
+    for row in rows:
+        for place, cell in enumerate(row[:200]):
+            if cell not in BLANKS:
+                votes[place] += 1 if is_value(cell) else -1
+    return {place for place, vote in votes.items() if vote > 0}
+
+
+def find_header(records: Sequence[Row], stated: int | None, known: Collection[str] = ()) -> Header:
+    """Judge the first rows. `known` holds names to expect, from a training file."""
+    rows = [[cell.strip() for cell in record] for record in records]
+    if not any(map(any, rows)):
+        raise PrepError(
+            "The file is empty. It needs a row of names and at least one row of values."
+        )
+    notes = []
+    named = stated or _row_with_names(rows, known)
+    if named:
+        if named > len(rows) or not any(rows[named - 1]):
+            raise PrepError(f"Row {named} is empty, so it cannot be the header. Choose another.")
+        skip, present = named - 1, True
+    else:
+        top = _Top(rows)
+        skip = top.first_table_row()
+        present = stated is None and top.is_header(skip)
+        if stated is None and not present:
+            advice = "If it holds names, set the header row."
+            notes.append(
+                Note(f"The first row looks like data, so columns are numbered. {advice}", True)
+            )
+    if titles := [" ".join(filled(row)) for row in rows[:skip] if any(row)]:
+        notes.append(Note(f"Skipped {count(skip, 'line')} above the header: {listing(titles, 3)}."))
+    cells = tuple(records[skip]) if present else ("",) * len(rows[skip])
+    check_width(len(cells))
+    return Header(skip, present, cells, tuple(notes))
+
+
+def _row_with_names(rows: Sequence[Row], known: Collection[str]) -> int | None:
+    wanted = {name.casefold() for name in known}
+    matches = [len(wanted & {cell.casefold() for cell in row}) for row in rows]
+    return matches.index(max(matches)) + 1 if max(matches) > len(wanted) / 2 else None
+
+
+class _Top:
+    """The first rows of a file, judged against the later ones among them."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.used = [place for place, row in enumerate(rows) if any(row)]
+
+    @cached_property
+    def body(self) -> list[Row]:
+        return [self.rows[place] for place in self.used[len(self.used) // 2 :]]
+
+    @cached_property
+    def typed(self) -> set[int]:
+        return value_columns(self.body)
+
+    def first_table_row(self) -> int:
+        top = self.used[:MOST_TITLE_ROWS]
+        start = 0
+        while start + 1 < len(top) and (titles := self._titles_at(top[start:])):
+            start += titles
+        return top[start]
+
+    def _titles_at(self, places: Sequence[int]) -> int:
+        """How many of these rows come before a better start of the table."""
+        row, following = self.rows[places[0]], self.rows[places[1]]
+        words = len(filled(row))
+        width = Counter(len(filled(other)) for other in self.body).most_common(1)[0][0]
+        if row[0].startswith(("#", "//")) and (
+            words < width or following[0].startswith(row[0][0]) or self._has_names(following)
+        ):
+            return int(words != len(filled(following)) or not self._only_values(following))
+        for ahead, place in enumerate(places[1:], 1):
+            later = self.rows[place]
+            apart = place - places[ahead - 1] > 1
+            fuller = len(filled(later)) > words
+            if self._has_names(later) and later != row and len(filled(later)) >= width - 1:
+                return ahead if self._outranks(later, row, apart, ahead) else 0
+            if fuller and words == 1 and len(filled(later)) >= max(3, width) and row[0]:
+                return ahead  # A title above years as names, or above no header.
+            if len(filled(later)) >= width > 2 and not apart:
+                break
+        return 0
+
+    def _outranks(self, later: Row, row: Row, apart: bool, ahead: int) -> bool:
+        words, names = len(filled(row)), len(filled(later))
+        if self.typed:
+            return names > words or (
+                names == words and (apart or words == 1 < len(later)) and ahead < 20
+            )
+        # With only text to go by, any row looks like a header, so the title must be plainly one.
+        lone = words == 1 and bool(row[0])
+        return names > words and (apart or lone or len(row) * 2 <= names)
+
+    def _only_values(self, row: Row) -> bool:
+        return bool(self.typed) and not self._has_names(row)
+
+    def _has_names(self, row: Row) -> bool:
+        """Whether a row has words where the table has values."""
+        cells = [
+            row[place] for place in self.typed if place < len(row) and row[place] not in BLANKS
+        ]
+        if not self.typed:
+            return not any(map(is_value, row))
+        return (bool(cells) and not any(map(is_value, cells))) or _is_year_series(cells, 3)
+
+    def is_header(self, place: int) -> bool:
+        row = self.rows[place]
+        below = [other for other in self.rows[place + 1 :] if any(other) and other != row]
+        columns = [
+            [other[at] for other in below if at < len(other)] for at in range(min(len(row), 200))
+        ]
+        typed = value_columns(below)
+        values = {at: row[at] for at in sorted(typed) if at < len(row) and row[at] not in BLANKS}
+        if not below or not all(map(is_value, values.values())):
+            return True
+        text = [at for at in range(len(columns)) if at not in typed and row[at]]
+        recurs = [row[at] in columns[at] for at in text]
+        if not values:
+            return not (len(recurs) > 1 and sum(recurs) > len(recurs) / 2)
+        if any(recurs):
+            return False
+        # Numbers can be names: years, pandas' 0, 1, 2, or any beside words that head their levels.
+        cells = list(values.values())
+        years_below = any(YEAR.fullmatch(cell) for at in values for cell in columns[at][:3])
+        counted = len(row) > 1 and any(
+            filled(row) == [str(at + first) for at in range(len(filled(row)))] for first in (0, 1)
+        )
+        whole_below = all(cell.isdigit() for column in columns for cell in column)
+        levels = any(len(set(columns[at])) * 2 <= len(columns[at]) for at in text)
+        return (
+            (_is_year_series(cells, 1) and not years_below)
+            or (counted and (not whole_below or (filled(row)[0] == "0" and len(row) > 2)))
+            or (
+                levels and all(cell.isdigit() for cell in cells) and not self._fits(values, columns)
+            )
+        )
+
+    @staticmethod
+    def _fits(values: dict[int, str], columns: Sequence[Row]) -> bool:
+        """Whether whole numbers could be values of the columns below them."""
+        return all(any(cell.isdigit() for cell in columns[at]) for at in values)
+
+
+def _is_year_series(cells: Row, least: int) -> bool:
+    if len(cells) < least or not all(map(YEAR.fullmatch, cells)):
+        return False
+    steps = {int(second) - int(first) for first, second in pairwise(cells)}
+    return len(steps) <= 1 and 0 not in steps

@@ -1,0 +1,122 @@
+"""Whether a column holds numbers, and with which decimal mark."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from preplab.portable.cells import CURRENCY, NUMBER_GAPS, parse_numbers, to_number, to_text
+from preplab.reading.judgement import Habits, Reading
+from preplab.reading.options import ColumnOptions, Decimal, Note
+from preplab.words import listing, quote
+
+CLEAR: dict[Decimal, re.Pattern] = {
+    ".": re.compile(r"-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))"),
+    ",": re.compile(r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))"),
+}
+
+
+def read_numbers(
+    cells: pd.Series, look: Sequence[str], stated: ColumnOptions, habits: Habits
+) -> Reading:
+    notes: list[Note] = []
+    decimal: Decimal = "."
+    if cells.dtype == "float64":
+        values, bare = to_number(cells), False
+    else:
+        decimal = stated.decimal or _decimal_mark(cells, look, habits, notes)
+        cast = _cast_bare(cells) if decimal == "." else None
+        values, bare = to_number(cells, decimal) if cast is None else cast, cast is not None
+        if not bare:
+            notes += _dress_notes(look, decimal)
+    arguments = {"decimal": decimal} if decimal == "," else {}
+    reading = Reading(values, partial(to_number, **arguments), notes, bare=bare)
+    reading.account_for_gaps(cells, stated)
+    if stated.missing:
+        reading.convert = partial(reading.convert, missing=stated.missing)
+        reading.values, reading.bare = reading.convert(values), False
+    return reading
+
+
+def _cast_bare(cells: pd.Series) -> pd.Series | None:
+    """The numbers, if `pd.read_csv` with the gap markers would read every cell."""
+    text = pa.array(cells)
+    for markers in ([], NUMBER_GAPS):
+        if markers:
+            text = pc.if_else(pc.is_in(text, pa.array(markers, text.type)), None, text)
+        with contextlib.suppress(pa.ArrowInvalid):
+            text.slice(0, 200).cast(pa.float64())  # A cast that fails is slow, so fail early.
+            values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            if np.count_nonzero(np.isfinite(values)) == len(text) - text.null_count:
+                return pd.Series(values, cells.index, copy=False)
+    return None
+
+
+def decimal_evidence(text: pd.Series) -> tuple[Decimal | None, pd.Series]:
+    """The mark that more cells need, if any does, and the cells that fit both with two meanings."""
+    point, comma = parse_numbers(text, "."), parse_numbers(text, ",")
+    lead = point.count() - comma.count()
+    twofold = text[point.notna() & comma.notna() & (point != comma)]
+    return "." if lead > 0 else "," if lead < 0 else None, twofold
+
+
+def _decimal_mark(
+    cells: pd.Series, look: Sequence[str], habits: Habits, notes: list[Note]
+) -> Decimal:
+    clear = [mark for mark, form in CLEAR.items() if any(map(form.fullmatch, look))]
+    if len(clear) == 1:
+        return clear[0]
+    if pc.all(pc.ascii_is_decimal(pa.array(cells)), min_count=0).as_py():
+        return "."
+    text = to_text(pd.Series(cells.unique())).dropna()
+    text = text[text.str.contains(r"\d[.,]|[.,]\d")]
+    if text.empty:
+        return habits.decimal or "."
+    mark, twofold = decimal_evidence(text)
+    if mark or habits.decimal or twofold.empty:
+        return mark or habits.decimal or "."
+    example = twofold.head(1)
+    # A lone point is a decimal point in any file; a lone comma depends on where it came from.
+    mark = habits.likely_decimal if "," in example.iloc[0] else "."
+    taken, other = (parse_numbers(example, m).iloc[0] for m in (mark, ".,".replace(mark, "")))
+    advice = "Set the number format if that is wrong"
+    notes.append(Note(f"read {quote(example.iloc[0])} as {taken:g}, not {other:g}. {advice}", True))
+    return mark
+
+
+def _dress_notes(look: Sequence[str], decimal: Decimal) -> list[Note]:
+    text = "\n".join(look)
+    group = "," if decimal == "." else "."
+    found = {
+        "decimal commas": decimal == "," and "," in text,
+        "thousands marks": re.search(rf"\d[{group} '’\xa0\u202f]\d\d\d", text),
+        "currency signs": (signs := sorted(set(re.findall(CURRENCY, text)))),
+        "per cent signs (42% is 42)": "%" in text,
+        "brackets as minus": "(" in text,
+    }
+    notes = [Note(f"read numbers with {what}") for what, seen in found.items() if seen]
+    if len(signs) > 1:
+        notes.append(Note(f"mixes {listing(signs)}, and the amounts were not converted", True))
+    return notes
+
+
+def is_code(cells: pd.Series, look: Sequence[str], values: pd.Series) -> bool:
+    """Whether the digits matter as written: leading zeros, or more than a float can hold."""
+    if not is_whole(values):
+        return any(re.fullmatch(r"0\d\d+", cell) for cell in look)
+    text = pa.array(cells)
+    if values.abs().max() < 1e9 and pc.all(pc.ascii_is_decimal(text), min_count=0).as_py():
+        padded = pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))
+    else:
+        padded = pc.match_substring_regex(text, r"^\s*(?:0\d+|\+\d{9,}|-?\d{16,})\s*$")
+    return bool(pc.any(padded).as_py())
+
+
+def is_whole(values: pd.Series) -> bool:
+    numbers = values.to_numpy()
+    return not any((np.floor(part) < part).any() for part in (numbers[:100], numbers))

@@ -1,0 +1,65 @@
+"""What a recipe can state about reading. Whatever it leaves out is detected."""
+
+import io
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from preplab.settings import Settings
+
+ColumnType = Literal["number", "category", "date", "text"]
+Role = Literal["feature", "keep", "drop"]
+Decimal = Literal[".", ","]
+DateOrder = Literal["day_first", "month_first"]
+
+
+class ReadOptions(Settings):
+    encoding: str | None = Field(None, description="A Python codec name, such as cp1252.")
+    separator: str | None = Field(
+        None, pattern=r"^[\t !#-~]$", description="The character between values."
+    )
+    header_row: int | None = Field(
+        None, ge=0, le=10_000, description="The row with the names, from 1. 0 means no header."
+    )
+    footer_rows: int | None = Field(
+        None, ge=0, description="How many rows of notes or totals end the file."
+    )
+    sheet: str | None = Field(None, description="A workbook's sheet, or a file inside a zip.")
+    decimal: Decimal | None = Field(
+        None, description="The decimal mark of columns that can be read both ways."
+    )
+    date_order: DateOrder | None = Field(
+        None, description="The order in columns of dates that can be read both ways."
+    )
+    skip_long_rows: bool = Field(
+        False, description="Skip rows with more values than the header, instead of refusing."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_text_encoding(cls, name: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding=name or "utf-8")
+        except LookupError:
+            raise ValueError("is no known text encoding") from None
+        return name
+
+
+class ColumnOptions(Settings):
+    type: ColumnType | None = Field(None, description="What the column holds.")
+    role: Role | None = Field(None, description="Prepare it, carry it along, or leave it out.")
+    missing: list[str] = Field([], description="Further values that stand for a gap, such as 999.")
+    not_missing: list[str] | None = Field(
+        None, description="Gap markers that are real levels in this column, such as NA."
+    )
+    merge: dict[str, str] = Field({}, description="Spellings of a level, and the level they mean.")
+    decimal: Decimal | None = Field(None, description="This column's decimal mark.")
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that reading skipped, converted or, with `doubt`, had to guess."""
+
+    text: str
+    doubt: bool = False

@@ -1,0 +1,115 @@
+"""A user's file, and what its first bytes say it is."""
+
+import gzip
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from preplab import limits
+from preplab.errors import PrepError
+from preplab.words import listing, quote, size
+
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, RuntimeError)
+
+
+class Source:
+    """A file to read. `key` changes whenever its bytes do."""
+
+    def __init__(self, path: Path, name: str = "", digest: str = "") -> None:
+        if not path.is_file():
+            raise PrepError(f"There is no file at {quote(path, 200)}.")
+        self.path = path
+        self.name = name or path.name
+        if digest:
+            self.digest = digest
+        status = path.stat()
+        self.size = status.st_size
+        self.key = digest or f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
+
+    @cached_property
+    def digest(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Packing:
+    """How the table is stored, whatever the file's name says."""
+
+    kind: Literal["text", "workbook", "parquet"]
+    compression: Literal["gzip", "zip"] | None = None
+    member: str | None = None
+    members: tuple[str, ...] = ()
+    entries: int = 1  # In a zip, with its folders and hidden files.
+
+    @contextmanager
+    def open(self, path: Path) -> Iterator[Any]:
+        """The unpacked bytes of a text table."""
+        if self.member:
+            with zipfile.ZipFile(path) as archive, archive.open(self.member) as member:
+                yield member
+        else:
+            with gzip.open(path) if self.compression else path.open("rb") as file:
+                yield file
+
+
+@contextmanager
+def refusing_damage(*errors: type[BaseException]) -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, *errors) as error:
+        raise PrepError(
+            f"The file is damaged, cut short or locked ({quote(error, 160)}). "
+            "Save or download it again, without a password."
+        ) from None
+
+
+def check_unpacked_size(amount: int) -> None:
+    if amount > limits.max_unpacked_bytes():
+        raise PrepError(
+            f"The table unpacks to more than {size(limits.max_unpacked_bytes())}, the limit "
+            "for loading it whole. Use `preplab apply --fit-rows`, which reads in blocks, or "
+            "raise PREPLAB_MAX_UNPACKED_MB."
+        )
+
+
+def check_width(columns: int) -> None:
+    if columns > limits.max_columns():
+        raise PrepError(
+            f"The table has {columns:,} columns, and the limit is {limits.max_columns():,}. "
+            "If its rows and columns are the right way round, raise PREPLAB_MAX_COLUMNS."
+        )
+
+
+def find_packing(path: Path, member: str | None) -> Packing:
+    with path.open("rb") as file:
+        start = file.read(4)
+    if start == b"PAR1":
+        return Packing("parquet")
+    if start == OLD_WORKBOOK:
+        return Packing("workbook")
+    if start.startswith(b"\x1f\x8b"):
+        return Packing("text", "gzip")
+    return _zip_packing(path, member) if start == b"PK\x03\x04" else Packing("text")
+
+
+def _zip_packing(path: Path, member: str | None) -> Packing:
+    with zipfile.ZipFile(path) as archive:
+        sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
+    if WORKBOOK_PARTS & sizes.keys():
+        check_unpacked_size(sum(sizes.values()))
+        return Packing("workbook")
+    files = tuple(name for name in sizes if sizes[name] and not name.startswith("__MACOSX/"))
+    if not files:
+        raise PrepError("The zip holds no file with anything in it.")
+    if member is not None and member not in files:
+        raise PrepError(f"The zip has no file {quote(member)}. It holds {listing(files)}.")
+    return Packing("text", "zip", member or max(files, key=sizes.__getitem__), files, len(sizes))

@@ -1,0 +1,106 @@
+"""The typed table, with every decision that made it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from preplab.cache import Cache, key_of
+from preplab.portable.cells import to_text
+from preplab.portable.loading import empty_rows
+from preplab.progress import in_threads, report
+from preplab.reading.columns import Column, judge
+from preplab.reading.delimited import Delimited
+from preplab.reading.grid import Grid, Layout, read_grid
+from preplab.reading.judgement import Habits
+from preplab.reading.numbers import decimal_evidence
+from preplab.reading.options import ColumnOptions, Note, ReadOptions
+from preplab.reading.source import Source
+from preplab.words import listing
+
+UNSTATED = ColumnOptions()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Numbers are float64, categories are categorical text, and rows are numbered from 0.
+
+    `bare` names the columns that the script can leave to `pd.read_csv`.
+    """
+
+    key: str
+    frame: pd.DataFrame
+    columns: dict[str, Column]
+    layout: Layout
+    bare: list[str]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.layout.notes, *column_notes(self.columns.values())]
+
+
+def column_notes(columns: Iterable[Column]) -> list[Note]:
+    """The columns' notes, with those that say the same joined."""
+    shared = defaultdict(list)
+    for column in columns:
+        for note in column.notes:
+            shared[note].append(column.name)
+    return [Note(f"{listing(names)}: {note.text}.", note.doubt) for note, names in shared.items()]
+
+
+def table_key(source: Source, options: ReadOptions, stated: Mapping[str, ColumnOptions]) -> str:
+    reading = {
+        name: column.model_dump(exclude={"role"}, exclude_defaults=True)
+        for name, column in stated.items()
+    }
+    return key_of(source.key, options, [item for item in sorted(reading.items()) if item[1]])
+
+
+def read_table(
+    source: Source, options: ReadOptions, stated: Mapping[str, ColumnOptions], cache: Cache
+) -> Table:
+    def read() -> Table:
+        report("Reading the file")
+        layout_options = options.model_copy(update={"decimal": None, "date_order": None})
+        grid = cache.get(
+            key_of("grid", source.key, layout_options), lambda: read_grid(source, layout_options)
+        )
+        return type_grid(key, grid, options, stated)
+
+    key = table_key(source, options, stated)
+    return cache.get(key, read)
+
+
+def type_grid(
+    key: str, grid: Grid, options: ReadOptions, stated: Mapping[str, ColumnOptions]
+) -> Table:
+    habits = habits_of(grid, options)
+    judged = in_threads(
+        lambda cells: judge(cells, stated.get(cells.name, UNSTATED), habits),
+        [cells for _, cells in grid.cells.items()],
+        "Finding the columns' types",
+    )
+    frame = pd.DataFrame({column.name: values for column, values in judged}, copy=False)
+    columns = {column.name: column for column, _ in judged}
+    return Table(key, frame, columns, grid.layout, _bare_columns(grid, frame, columns))
+
+
+def habits_of(grid: Grid, options: ReadOptions) -> Habits:
+    """What the file as a whole says about a column such as `1,234` that fits two readings."""
+    if not isinstance(grid.layout.format, Delimited):
+        return Habits(options.decimal or ".", date_order=options.date_order)
+    corner = grid.cells.iloc[:100, :100].to_numpy(dtype=object, na_value=np.nan).ravel()
+    mark, _ = decimal_evidence(to_text(pd.Series(corner)).dropna())
+    semicolons = grid.layout.format.separator == ";"
+    return Habits(options.decimal or mark, "," if semicolons else ".", options.date_order)
+
+
+def _bare_columns(grid: Grid, frame: pd.DataFrame, columns: dict[str, Column]) -> list[str]:
+    if not isinstance(grid.layout.format, Delimited) or set(grid.layout.cleanups) - {"empty row"}:
+        return []
+    bare = [name for name, column in columns.items() if column.bare]
+    # Read as numbers, a row of nothing but gap markers would pass for an empty row.
+    as_read = pd.concat([frame[bare], grid.cells.drop(columns=bare)], axis=1)
+    return [] if empty_rows(as_read).any() else bare

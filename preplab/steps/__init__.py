@@ -1,0 +1,1 @@
+"""One module a step: its settings, the estimators they build, and its checks."""

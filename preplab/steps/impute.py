@@ -1,0 +1,247 @@
+"""Impute: drop hollow columns, mark the gaps, then fill them."""
+
+import math
+from functools import partial
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
+
+from preplab.errors import PrepError
+from preplab.portable.filling import DropSparse, GapIndicators, MedianDate, ModelFill
+from preplab.portable.routing import on
+from preplab.reading.options import ColumnType
+from preplab.settings import ANY_METHOD, option
+from preplab.steps.base import Given, Method, Part, Step, describe_methods, grouped, sample_caveat
+from preplab.words import listing, quote
+
+KNN_SAMPLE = 5000
+ITERATIVE_SAMPLE = 20_000
+
+
+class Imputer(Method):
+    fills: ClassVar[tuple[ColumnType, ...]] = ("number",)
+    reads_others: ClassVar[bool] = False
+
+
+class Median(Imputer):
+    """The middle value. A safe default, since extreme values do not move it."""
+
+    method: Literal["median"] = "median"
+    title = "Median"
+    formula = r"\hat x = \text{median}(x)"
+
+    def estimator(self, given: Given) -> SimpleImputer:
+        return SimpleImputer(strategy="median")
+
+
+class Mean(Imputer):
+    """The average. For symmetric columns with no extreme values."""
+
+    method: Literal["mean"] = "mean"
+    title = "Mean"
+    formula = r"\hat x = \tfrac1n \sum x_i"
+
+    def estimator(self, given: Given) -> SimpleImputer:
+        return SimpleImputer(strategy="mean")
+
+
+class MostFrequent(Imputer):
+    """The commonest value. For categories and counts with few gaps."""
+
+    method: Literal["most_frequent"] = "most_frequent"
+    title = "Most frequent"
+    formula = r"\hat x = \text{mode}(x)"
+    fills = ("number", "category")
+
+    def estimator(self, given: Given) -> SimpleImputer:
+        return SimpleImputer(strategy="most_frequent")
+
+
+class Constant(Imputer):
+    """A value that you choose. For gaps with a known meaning, such as no garage, so 0 cars."""
+
+    method: Literal["constant"] = "constant"
+    title = "Constant"
+    formula = r"\hat x = c"
+    fills = ("number", "category")
+    value: str | int | float | None = option(
+        None, "Value", "Default: 0 for numbers and `missing` for categories."
+    )
+
+    def estimator(self, given: Given) -> SimpleImputer:
+        if not given.of_dtype("float64"):
+            level = "missing" if self.value in (None, "") else str(self.value)
+            return SimpleImputer(strategy="constant", fill_value=level)
+        try:
+            number = float(self.value or 0)
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise PrepError(
+                f"{quote(self.value)} is no number, so it cannot fill {listing(given.table, 3)}. "
+                "Give a number, such as 0 or -1.5."
+            )
+        return SimpleImputer(strategy="constant", fill_value=number)
+
+
+class OwnLevel(Imputer):
+    """Gaps become the level `missing`. For categories where being absent says something."""
+
+    method: Literal["own_level"] = "own_level"
+    title = "Own level"
+    formula = r"\hat x = \texttt{missing}"
+    fills = ("category",)
+
+    def estimator(self, given: Given) -> SimpleImputer:
+        return SimpleImputer(strategy="constant", fill_value="missing")
+
+
+class Neighbours(Imputer):
+    """The average of the most similar rows. For columns that move with others, in any shape."""
+
+    method: Literal["knn"] = "knn"
+    title = "KNN"
+    formula = r"\hat x = \tfrac1k \sum_{j \in \text{nearest rows}} x_j"
+    reads_others = True
+    n_neighbors: int = option(5, "Neighbours", "How many rows to average.", more=True, ge=1, le=100)
+
+    def estimator(self, given: Given) -> ModelFill:
+        imputer = KNNImputer(n_neighbors=self.n_neighbors)
+        return ModelFill(imputer, sample=KNN_SAMPLE, random_state=given.seed)
+
+    def caveat(self, rows: int) -> str:
+        return sample_caveat(self.title, KNN_SAMPLE, rows)
+
+
+class Iterative(Imputer):
+    """A regression on the other columns, repeated. For columns related along straight lines."""
+
+    method: Literal["iterative"] = "iterative"
+    title = "Iterative"
+    formula = r"\hat x_j = \beta_0 + \sum_{k \ne j} \beta_k x_k"
+    reads_others = True
+    max_iter: int = option(
+        10, "Rounds", "The most passes over the columns.", more=True, ge=1, le=50
+    )
+
+    def estimator(self, given: Given) -> ModelFill:
+        # Each column gets a regression on each other one, so wide tables need a cheaper form.
+        width = len(given.sources("number"))
+        imputer = IterativeImputer(
+            max_iter=self.max_iter if width <= 200 else 1,
+            n_nearest_features=20 if width > 50 else None,
+            skip_complete=width > 50,
+            random_state=given.seed,
+        )
+        return ModelFill(imputer, sample=ITERATIVE_SAMPLE, random_state=given.seed)
+
+    def caveat(self, rows: int) -> str:
+        return sample_caveat("Iterative filling", ITERATIVE_SAMPLE, rows)
+
+
+class NoFill(Imputer):
+    """Leave the gaps, for a model that accepts them."""
+
+    method: Literal["none"] = "none"
+    title = "Leave gaps"
+    fills = ("number", "category", "date")
+
+    def estimator(self, given: Given) -> None:
+        return None
+
+
+AnyImputer = Annotated[Imputer, ANY_METHOD]
+
+
+class Impute(Step):
+    numbers: AnyImputer = Field(
+        NoFill(), description="The default for numbers. Unless it is none, dates get their median."
+    )
+    categories: AnyImputer = Field(NoFill(), description="The default for categories.")
+    columns: dict[str, AnyImputer] = Field({}, description="Methods for single columns.")
+    indicators: bool = option(
+        False, "Add missing-value indicators", "A 0/1 column for each column with gaps.", more=True
+    )
+    max_gap_share: float | None = option(
+        None,
+        "Drop columns above this share of gaps",
+        "Empty ones always go.",
+        more=True,
+        ge=0,
+        le=1,
+    )
+    drop_rows: bool = option(
+        False, "Drop training rows with gaps", "Test and new rows are filled instead.", more=True
+    )
+
+    def method_for(self, name: str, kind: ColumnType) -> Imputer:
+        return self.columns.get(name, self.numbers if kind == "number" else self.categories)
+
+    def dropper(self) -> DropSparse:
+        return DropSparse(1.0 if self.max_gap_share is None else self.max_gap_share)
+
+    def parts(self) -> list[Part]:
+        models = {repr(m): m for m in (self.numbers, *self.columns.values()) if m.reads_others}
+        return [
+            Part("drop_sparse", "Drop columns with too few values.", self._drop, _sparse_reason),
+            Part("indicators", "Record where the gaps were.", self._indicators),
+            *(
+                Part(
+                    f"model_fill_{place}" if place > 1 else "model_fill",
+                    "Predict gaps from all the number columns.",
+                    partial(self._model_fill, method),
+                )
+                for place, method in enumerate(models.values(), 1)
+            ),
+            Part("impute", "Fill gaps with values learned from the training rows.", self._fill),
+        ]
+
+    def _drop(self, given: Given) -> DropSparse | None:
+        has_empty = any(not column.count() for _, column in given.table.items())
+        return self.dropper() if has_empty or self.max_gap_share is not None else None
+
+    def _indicators(self, given: Given) -> GapIndicators | None:
+        return GapIndicators() if self.indicators else None
+
+    def _groups(self, given: Given, kind: ColumnType) -> list[tuple[Any, list[str]]]:
+        methods = {name: self.method_for(name, kind) for name in given.sources(kind)}
+        for name, method in methods.items():
+            if kind not in method.fills:
+                able = [other.title for other in Imputer.__subclasses__() if kind in other.fills]
+                raise PrepError(
+                    f"{method.title} cannot fill {quote(name)}, which is a {kind}. "
+                    f"Choose one of: {', '.join(able)}."
+                )
+        return [group for group in grouped(methods) if not given.only(group[1]).table.columns.empty]
+
+    def _model_fill(self, model: Imputer, given: Given) -> Any:
+        numbers = given.sources("number")
+        for method, names in self._groups(given, "number"):
+            if method == model:
+                fill = model.estimator(given).set_params(
+                    columns=None if names == numbers else names
+                )
+                return on((fill, numbers))
+        return None
+
+    def _fill(self, given: Given) -> Any:
+        groups = self._groups(given, "number") + self._groups(given, "category")
+        pairs = [
+            (m.estimator(given.only(names)), names) for m, names in groups if not m.reads_others
+        ]
+        dates = [name for name in given.sources("date") if name not in self.columns]
+        if dates and self.numbers.method != "none":
+            pairs.append((MedianDate(), dates))
+        pairs = [pair for pair in pairs if pair[0] is not None]
+        return on(*pairs) if pairs else None
+
+    def describe(self) -> str:
+        return describe_methods([self.numbers, self.categories], self.columns)
+
+
+def _sparse_reason(share: float) -> str:
+    return (
+        "it is empty in the training rows" if share == 1 else f"{share:.0%} of its values are gaps"
+    )
