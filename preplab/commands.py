@@ -38,11 +38,11 @@ def _progress_bar() -> Iterator[None]:
     """A bar on standard error, which appears only when the work takes a while."""
     form = "{desc} {percentage:3.0f}% |{bar:24}| {elapsed}"
     pause = 0.1 if sys.stderr.isatty() else 2
-    with tqdm(total=1, delay=2, leave=False, bar_format=form, mininterval=pause, miniters=0) as bar:
+    with tqdm(total=1, delay=3, leave=False, bar_format=form, mininterval=pause, miniters=0) as bar:
 
         def show(label: str, done: float) -> None:
-            bar.desc = label
-            bar.update(min(1, done) - bar.n)
+            bar.desc = label or bar.desc
+            bar.update(min(1, done) - bar.n if label else 0)
 
         with progress.listening(show):
             yield
@@ -148,9 +148,12 @@ def apply(arguments: Namespace) -> tuple[str, list[str]]:
         trained = _open(arguments.fit, recipe)
     remarks, applier = _doubts(trained), Applier.of(trained)
     del trained
-    result = apply_to_files(applier, files, arguments.out, arguments.scheduler)
+    result = apply_to_files(
+        applier, [Source(file) for file in files], arguments.out, arguments.scheduler
+    )
     done = f"Wrote {count(result.drift.rows, 'row')} to {quote(arguments.out, 200)}."
-    return "", [*remarks, *(f"Check: {remark}" for remark in result.remarks), done]
+    checks = [*(note.text for note in result.notes if note.doubt), *result.remarks]
+    return "", [*remarks, *(f"Check: {check}" for check in checks), done]
 
 
 def _refuse_overwriting(outputs: list[Path], inputs: list[Path]) -> None:

@@ -91,6 +91,10 @@ class Run:
         """Compute something once for as long as the settings up to a stage stay the same."""
         return self.cache.get(key_of(self.keys[stage], what), compute)
 
+    def recall(self, stage: str, what: object) -> Any:
+        """What `remember` holds, or None."""
+        return self.cache.peek(key_of(self.keys[stage], what))
+
     def stage(self, name: str = LAST) -> Stage:
         if name == "data":
             return self.cache.get(self.keys[name], self._start)

@@ -1,5 +1,6 @@
 """Output that appears whole or not at all."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +9,13 @@ from pathlib import Path
 
 from preplab.errors import PrepError
 from preplab.words import quote
+
+
+def write_durably(path: Path, data: bytes | memoryview) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -28,6 +28,12 @@ def listening(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def checking_only() -> AbstractContextManager[None]:
+    """Inner work can still be cancelled, but its reports have no label and are not shown."""
+    outer = _listener.get()
+    return listening(outer and (lambda label, done: outer("", done)))
 
 
 def report(label: str, done: float = 0.0) -> None:

@@ -121,6 +121,9 @@ class Recipe(Settings):
             value = value.get(key) if isinstance(value, dict) else getattr(value, key, None)
         return value
 
+    def without_steps(self) -> Self:
+        return self.edit({(step,): REMOVE for step in STEPS})
+
     def edit(self, edits: Edits) -> Self:
         """A copy with the settings at these paths replaced."""
         data = self.to_dict()

@@ -1,9 +1,8 @@
 """The exported files, which the Export page and `preplab run` share."""
 
-import importlib
 import json
-import pkgutil
 import tempfile
+import threading
 import zipfile
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -24,10 +23,7 @@ from preplab.roles import written_out
 
 LIBRARIES = ["cloudpickle", "joblib", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy"]
 Writer = Callable[[Path], object]
-
-# The fitted Pipeline then carries the code of our estimators, and loads without PrepLab.
-for _module in pkgutil.iter_modules(preplab.portable.__path__, "preplab.portable."):
-    cloudpickle.register_pickle_by_value(importlib.import_module(_module.name))
+_PICKLING = threading.Lock()
 
 
 class Bundle:
@@ -67,7 +63,9 @@ class Bundle:
                 lambda: written_out(run.recipe, run.table, run.roles).to_json()
             ),
             "summary.json": text_file(self._summary),
-            "fitted.joblib": lambda path: path.write_bytes(cloudpickle.dumps(run.model().pipeline)),
+            "fitted.joblib": lambda path: path.write_bytes(
+                _pickled_with_code(run.model().pipeline)
+            ),
             "requirements.txt": text_file(self._requirements),
         }
 
@@ -96,3 +94,13 @@ class Bundle:
 
 def text_file(text: Callable[[], str]) -> Writer:
     return lambda path: path.write_text(text(), encoding="utf-8", newline="\n")
+
+
+def _pickled_with_code(pipeline: object) -> bytes:
+    """A pickle that carries the code of our estimators, and so loads without PrepLab."""
+    with _PICKLING:  # cloudpickle's list of such modules is global.
+        cloudpickle.register_pickle_by_value(preplab.portable)
+        try:
+            return cloudpickle.dumps(pipeline)
+        finally:
+            cloudpickle.unregister_pickle_by_value(preplab.portable)

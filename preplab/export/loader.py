@@ -64,7 +64,7 @@ def _read_csv(table: Table, text: Delimited, printer: Printer) -> list[str]:
         naming = [f"skiprows={header.first_data_row}", "header=None", "names=names"]
     types = ["dtype=TEXT"]
     if table.bare:
-        numbers = " + ".join(map(printer.columns, printer.split(table.bare)))
+        numbers = printer.joined(table.bare)
         if len(numbers) > 20:
             lines, numbers = [*lines, f"numbers = {numbers}"], "numbers"
         types = [
@@ -81,11 +81,13 @@ def _converters(table: Table, printer: Printer) -> str:
     for name, column in table.columns.items():
         if name not in table.bare:
             groups[printer.code(column.convert)].append(name)
+    if len(groups) == 1:
+        ((converter, names),) = groups.items()
+        return f"dict.fromkeys({printer.joined(names)}, {converter})"
     entries = []
     for converter, names in groups.items():
-        for part in printer.split(names):
-            if len(part) <= 2:
-                entries += [f"{name!r}: {converter}" for name in part]
-            else:
-                entries.append(f"**dict.fromkeys({printer.columns(part)}, {converter})")
+        if len(names) <= 2:
+            entries += [f"{name!r}: {converter}" for name in names]
+        else:
+            entries.append(f"**dict.fromkeys({printer.joined(names)}, {converter})")
     return "{" + ", ".join(entries) + "}"

@@ -123,13 +123,13 @@ class Printer:
             return self.constant(f"{self.topic.upper()}_LIST", repr(names))
         return repr(names)
 
-    def split(self, names: list[str]) -> list[list[str]]:
-        """The names, in groups by the named list that each is in."""
+    def joined(self, names: list[str]) -> str:
+        """Like `columns`, for names whose order does not matter."""
         home = {name: label for label, columns in self.lists.items() for name in columns}
         groups = (
             [name for name in names if home.get(name) == label] for label in [*self.lists, None]
         )
-        return [group for group in groups if group]
+        return " + ".join(self.columns(group) for group in groups if group)
 
     def _named(self, label: str) -> str:
         return self.constant(label, repr(self.lists[label]))

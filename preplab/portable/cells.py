@@ -56,7 +56,9 @@ def parse_numbers(text: pd.Series, decimal: str) -> pd.Series:
     if not text.str.contains(group, regex=False).any():
         with contextlib.suppress(pa.ArrowInvalid):
             return cast(text)
-    text = text.str.replace("[−–]", "-", regex=True).str.replace("[\xa0\u202f'’]", " ", regex=True)
+    if not text.str.isascii().all():
+        text = text.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
+    text = text.str.replace("['’]", " ", regex=True)
     text = text.str.replace(
         f"^([-+(]?) *{CURRENCY} *| *(?:{CURRENCY}|%)(\\)?)$", r"\1\2", regex=True
     )
@@ -91,7 +93,12 @@ def to_date(column: pd.Series, formats: Sequence[str], missing: Sequence[str] = 
     text = text.where(text.str.contains(r"\d"))  # pandas would read "now" and "today" as dates.
     dates = pd.Series(pd.NaT, text.index, dtype="datetime64[us]")
     for form in formats:
-        found = pd.to_datetime(text[dates.isna()], format=form, errors="coerce", utc=True)
+        left = text[dates.isna()]
+        if form == "serial":  # A spreadsheet's count of days.
+            days = pd.to_numeric(left, errors="coerce").where(lambda days: days.between(1, 99_999))
+            found = pd.to_datetime(days, unit="D", origin="1899-12-30", utc=True).dt.round("s")
+        else:
+            found = pd.to_datetime(left, format=form, errors="coerce", utc=True)
         dates = dates.fillna(found.dt.tz_localize(None).dt.as_unit("us"))
     return pd.Series(dates.array.take(codes, allow_fill=True), column.index)
 

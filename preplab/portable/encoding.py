@@ -42,8 +42,9 @@ class DateParts(FrameTransformer):
     def apply(self, table: pd.DataFrame) -> pd.DataFrame:
         result = {}
         for name, column in table.items():
+            dates = column.astype("datetime64[us]").dt
             for part in self.parts:
-                values = getattr(column.astype("datetime64[us]").dt, part).astype("float64")
+                values = getattr(dates, "day_of_week" if part == "weekday" else part).astype(float)
                 if part in self.periods_:
                     angle = 2 * np.pi * values / self.periods_[part]
                     # Rounded, or the sine of half a turn would be noise that scaling blows up.

@@ -65,12 +65,12 @@ def drop_long_rows(table: pd.DataFrame, width: int) -> pd.DataFrame:
     return table[empty_rows(table.iloc[:, width:])]
 
 
-def drop_repeated_headers(table: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
-    """Skip the copies of the header that joining several exports leaves among the rows."""
+def drop_rows_like(table: pd.DataFrame, cells: Sequence[str]) -> pd.DataFrame:
+    """Skip a row of units, or the copies of the header that joining several exports leaves."""
     copies = table
-    for place, name in enumerate(header):
+    for place, cell in enumerate(cells):
         if len(copies):
-            copies = copies[copies.iloc[:, place].fillna("").str.strip() == name]
+            copies = copies[copies.iloc[:, place].fillna("").str.strip() == cell]
     return table.drop(index=copies.index) if len(copies) else table
 
 

@@ -20,7 +20,7 @@ ID_NAME = re.compile(
     r"|(?i:^(?:index|idx|row|row.?(?:id|num|number|names?)|no\.?|nr\.?|#|column_1|unnamed: 0"
     r"|__index_level_\d+__)$)"
 )
-DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|_dt$")
+DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|joined|created|born|start|_(?:dt|at|on)$")
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,9 @@ def judge(cells: pd.Series, stated: ColumnOptions, habits: Habits) -> tuple[Colu
     identifier = kind == "number" and _is_numbered_id(name, reading.values)
     if identifier and not stated.type:
         notes.append(Note("identifiers, carried along and not prepared"))
+    if kind == "number" and not stated.type and _may_be_day_counts(name, reading.values):
+        advice = "could be a spreadsheet's date serial numbers. If so, set the type to date"
+        notes.append(Note(advice, doubt=True))
     column = Column(name, kind, identifier, reading.convert, reading.bare, tuple(notes), strays)
     return column, reading.values
 
@@ -126,6 +129,10 @@ def _is_free_text(name: str, levels: pd.Series, rows: int) -> bool:
     if rows < 20:
         return False
     return share >= 0.9 or (share > 0.5 and levels.head(1000).str.count(" ").mean() >= 4)
+
+
+def _may_be_day_counts(name: str, values: pd.Series) -> bool:
+    return bool(DATE_NAME.search(name)) and 25_000 < values.min() <= values.max() < 55_000
 
 
 def _is_numbered_id(name: str, values: pd.Series) -> bool:

@@ -67,6 +67,8 @@ def read_dates(cells: pd.Series, stated: ColumnOptions, habits: Habits) -> Readi
     options = {}
     for order in ORDERS:
         formats = list(dict.fromkeys(filter(None, (date_format(e, order) for e in examples))))
+        if not formats and any(re.fullmatch(r"\d{5}(\.\d+)?", example) for example in examples):
+            formats = ["serial"]
         options[order] = partial(to_date, formats=formats or ["ISO8601"])
     order, notes = _choose_order(text, options, habits)
     convert = options[order]

@@ -9,7 +9,6 @@ from itertools import islice
 from typing import Any
 
 import chardet
-import clevercsv
 import pandas as pd
 
 from preplab import limits
@@ -198,7 +197,7 @@ def _refuse_other_formats(start: str) -> None:
         raise PrepError(f"This looks like HTML, XML, JSON or PDF, not a table. {NO_TABLE}")
     if "\x00" in start or len(CONTROL_CODES.findall(start)) > len(start) / 50:
         raise PrepError(
-            "This file holds binary data, or text in another encoding than the one chosen. "
+            "This file holds NUL bytes or control codes: it is binary, damaged or in another encoding. "
             + NO_TABLE
         )
 
@@ -218,5 +217,7 @@ def _detect_separator(start: str) -> str:
     if len(present) < 2:
         scarce = present and sum(present[0] in line for line in rows) <= len(rows) / 4
         return "," if not present or (scarce and present[0] not in rows[-1]) else present[0]
+    import clevercsv  # Slow to import, and most files have only one of the separators.
+
     dialect = clevercsv.Sniffer().sniff("\n".join(rows[:40]) + "\n", delimiters=present)
     return dialect.delimiter if dialect and dialect.delimiter else ","

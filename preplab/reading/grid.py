@@ -12,7 +12,7 @@ from preplab.portable.loading import (
     drop_empty_rows,
     drop_footer,
     drop_long_rows,
-    drop_repeated_headers,
+    drop_rows_like,
     is_blank,
 )
 from preplab.reading.delimited import Delimited
@@ -55,8 +55,10 @@ class Layout:
             cells = self._drop_footer(cells)
         if self.header.present and width > 1 and not any(map(str.isdigit, self.header.cells)):
             names = [cell.strip() for cell in self.header.cells]
+            cells = self._clean(cells, "repeated header", partial(drop_rows_like, cells=names))
+        if self.header.units:
             cells = self._clean(
-                cells, "repeated header", partial(drop_repeated_headers, header=names)
+                cells, "units row", partial(drop_rows_like, cells=self.header.units)
             )
         if isinstance(self.format, Delimited) and cells.iloc[:, width:].notna().any(axis=None):
             cells = self._clean(cells, "over-long row", partial(drop_long_rows, width=width))
@@ -83,6 +85,10 @@ class Layout:
         starts = "" if any(map(str.isdigit, label)) else label
         return self._clean(cells, "footer", partial(drop_footer, rows=rows, starts=starts))
 
+    def rewound(self) -> "Layout":
+        """The same layout for another pass, with nothing counted yet."""
+        return Layout(self.format, self.options)
+
     def blocks(self) -> Iterator[tuple[pd.DataFrame, float]]:
         """The table's rows in blocks, each with the share of the file read so far."""
         with refusing_damage():
@@ -91,7 +97,7 @@ class Layout:
                 if held is not None and len(block) < min(200, len(held)):
                     block = pd.concat([held, block])  # A footer is judged with the rows above it.
                 elif held is not None:
-                    yield self.tidy(held, last=False), done
+                    yield self.tidy(held, last=False), min(done, 0.99)
                 held = block
             if held is not None:
                 yield self.tidy(held), 1.0

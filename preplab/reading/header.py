@@ -32,6 +32,7 @@ class Header:
     present: bool
     cells: tuple[str, ...]
     notes: tuple[Note, ...]
+    units: list[str] | None = None  # A second header row, such as `kg`, `(m)`, `%`.
 
     @property
     def width(self) -> int:
@@ -89,7 +90,20 @@ def find_header(records: Sequence[Row], stated: int | None, known: Collection[st
         notes.append(Note(f"Skipped {count(skip, 'line')} above the header: {listing(titles, 3)}."))
     cells = tuple(records[skip]) if present else ("",) * len(rows[skip])
     check_width(len(cells))
-    return Header(skip, present, cells, tuple(notes))
+    below = [row[: len(cells)] for row in rows[skip + 1 :] if any(row)]
+    return Header(skip, present, cells, tuple(notes), _units(below) if present else None)
+
+
+def _units(rows: Sequence[list[str]]) -> list[str] | None:
+    """The first row, if it has only words where all the others have values."""
+    if len(rows) < 3 or any(map(is_value, rows[0])):
+        return None
+    first, typed = rows[0], value_columns(rows[1:])
+    words = {at: cell for at, cell in enumerate(first) if cell not in BLANKS}
+    recurs = any(row[at : at + 1] == [cell] for at, cell in words.items() for row in rows[1:])
+    bracketed = all(cell[0] in "([" for cell in words.values())
+    enough = len(typed & set(words)) >= (1 if bracketed or set(words) < typed else 2)
+    return first if enough and not recurs else None
 
 
 def _row_with_names(rows: Sequence[Row], known: Collection[str]) -> int | None:

@@ -26,7 +26,7 @@ class Source:
     def __init__(self, path: Path, name: str = "", digest: str = "") -> None:
         if not path.is_file():
             raise PrepError(f"There is no file at {quote(path, 200)}.")
-        self.path = path
+        self.path = path.absolute()
         self.name = name or path.name
         if digest:
             self.digest = digest

@@ -1,0 +1,115 @@
+"""Did the recipe help, and did each step?"""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from preplab.advice.scoring import MODELS, MOST_ROWS, Bench, Estimate
+from preplab.engine import LAST, Run
+from preplab.errors import PrepError
+from preplab.portable.frames import sample_rows
+from preplab.progress import report
+from preplab.recipe import REMOVE, STEPS
+from preplab.rows import Partition
+
+WHOLE = "Whole recipe"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`gains` has, for each step and model, the score with the step less the score without it.
+
+    `needed` has the steps without which a later one cannot run.
+    """
+
+    metric: str
+    basis: str
+    recipe: dict[str, Estimate]
+    baseline: dict[str, Estimate]
+    gains: dict[str, dict[str, Estimate]]
+    needed: list[str]
+
+    def scores_table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "Model": title,
+                f"Baseline {self.metric}": _with_margin(self.baseline[name]),
+                f"Recipe {self.metric}": _with_margin(self.recipe[name]),
+                "The recipe": self.gains[WHOLE][name].verdict,
+            }
+            for name, title in MODELS.items()
+        )
+
+    def steps_table(self) -> pd.DataFrame:
+        rows = [
+            {"Step": step}
+            | {MODELS[m]: f"{g.verdict} ({_with_margin(g, '+')})" for m, g in gains.items()}
+            for step, gains in self.gains.items()
+        ]
+        rows += [
+            {"Step": s} | dict.fromkeys(MODELS.values(), "needed by a later step")
+            for s in self.needed
+        ]
+        return pd.DataFrame(rows)
+
+
+def _with_margin(estimate: Estimate, sign: str = "") -> str:
+    form = ".3f" if max(abs(estimate.mean), estimate.margin) < 100 else ".2g"
+    return f"{estimate.mean:{sign}{form}} ± {estimate.margin:{form}}"
+
+
+def evaluate(run: Run) -> Evaluation:
+    return run.remember(LAST, "evaluation", lambda: _evaluate(run))
+
+
+def _evaluate(run: Run) -> Evaluation:
+    bench, recipe, models = Bench(run), run.recipe, list(MODELS)
+    others = {WHOLE: recipe.without_steps()}
+    others |= {title: recipe.edit({(s,): REMOVE}) for s, title in STEPS.items() if recipe.at((s,))}
+    report("Scoring the recipe")
+    ours, without, needed = bench.score(recipe, models), {}, []
+    for place, (title, other) in enumerate(others.items(), 1):
+        report(
+            "Scoring the baseline" if title == WHOLE else f"Scoring without {title}",
+            place / (len(others) + 1),
+        )
+        try:
+            is_baseline = title != WHOLE and other == others[WHOLE]
+            without[title] = without[WHOLE] if is_baseline else bench.score(other, models)
+        except PrepError:
+            if title == WHOLE:
+                raise
+            needed.append(title)
+    return Evaluation(
+        bench.metric,
+        bench.basis,
+        {name: Estimate.of(ours[name]) for name in models},
+        {name: Estimate.of(without[WHOLE][name]) for name in models},
+        {
+            title: {m: Estimate.of(ours[m] - scores[m]) for m in models}
+            for title, scores in without.items()
+        },
+        needed,
+    )
+
+
+def score_test_rows(run: Run) -> tuple[pd.DataFrame, str]:
+    """The one look at the test rows, and the rows that it rests on."""
+
+    def score() -> tuple[pd.DataFrame, str]:
+        bench, test = Bench(run), run.stage("data").rows.test
+        held = sample_rows(pd.DataFrame(index=test), 2 * MOST_ROWS, run.recipe.seed).index
+        scores = {}
+        for place, (title, recipe) in enumerate(
+            {"Baseline": run.recipe.without_steps(), "Recipe": run.recipe}.items()
+        ):
+            report("Scoring the test rows", place / 2)
+            fold = Partition(bench.rows, held, {})
+            scores[f"{title} {bench.metric}"] = bench.score_fold(recipe, list(MODELS), fold)
+        basis = (
+            f"Fitted on {len(bench.rows):,} of {bench.available:,} training rows, and scored on "
+            f"{len(held):,} of {len(test):,} test rows."
+        )
+        return pd.DataFrame(scores).rename(MODELS).rename_axis("Model").reset_index(), basis
+
+    return run.remember(LAST, "test scores", score)

@@ -1,0 +1,143 @@
+"""The alternatives that a search tries, in order. Each is an edit of the best recipe so far."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import Ridge
+
+from preplab.advice.scoring import Bench
+from preplab.recipe import REMOVE, STARTERS, Edits, Recipe
+from preplab.rows import Partition
+from preplab.steps.encode import levels_of
+from preplab.steps.ordering import natural_order
+from preplab.words import count
+
+Move = tuple[str, Edits]
+MOST_SPLINES = 40
+SCALERS = {
+    "the power transform": {"method": "power"},
+    "log scaling": {"method": "log", "standardize": True},
+    "quantile scaling": {"method": "quantile", "output": "normal"},
+    "min-max scaling": {"method": "min_max", "range": [-1, 1]},
+    "standard scaling": {"method": "standard"},
+}
+SPLINES = {
+    "smooth": {"method": "spline", "n_knots": 4},
+    "fine": {"method": "spline", "n_knots": 12, "degree": 2},
+    "quantile": {"method": "spline", "n_knots": 6, "degree": 1, "knots": "quantile"},
+    "very fine": {"method": "spline", "n_knots": 24, "degree": 1},
+}
+
+
+def moves(bench: Bench, best: Callable[[], Recipe]) -> Iterator[Move]:
+    """`best` is asked anew before each group of moves, so that they build on what has won."""
+    run = bench.run
+    table = run.table.frame.loc[bench.rows, list(run.roles.features)]
+    kinds = {
+        k: table[[n for n in table if run.roles.features[n] == k]]
+        for k in ("number", "category", "date")
+    }
+    for step in ("impute", "encode"):
+        if not best().at((step,)):
+            yield f"Turn on {step}", {(step,): STARTERS[step]}
+    for title, scaler in SCALERS.items():
+        yield f"Use {title}", {("scale", "default"): scaler}
+    yield from _encodings(kinds["category"], kinds["date"])
+    yield from _fills(kinds["number"], kinds["category"], best())
+    yield from _splines(bench, best)
+    yield "Clip far-out values", {("outliers",): {"method": "iqr", "action": "clip", "factor": 3}}
+    yield "Remove outliers", {("outliers",): STARTERS["outliers"]}
+    width = _features(bench, best(), "encode").shape[1]
+    if 8 <= width <= 300:
+        yield f"Keep the best {width // 2} columns", {("select", "best_k"): {"k": width // 2}}
+    yield "Use PCA", {("pca",): {"variance": 0.95}}
+    for step in ("pca", "select", "outliers", "scale"):
+        yield f"Turn off {'PCA' if step == 'pca' else step}", {(step,): REMOVE}
+
+
+def _features(bench: Bench, recipe: Recipe, stage: str) -> pd.DataFrame:
+    return bench.fold_run(recipe, Partition(bench.rows, bench.rows[:0], {})).stage(stage).features
+
+
+def _encodings(categories: pd.DataFrame, dates: pd.DataFrame) -> Iterator[Move]:
+    levels = {name: levels_of(column) for name, column in categories.items()}
+    if levels:
+        yield (
+            "Group rare levels",
+            {("encode", "default"): {"method": "one_hot", "min_frequency": 10}},
+        )
+    choices = {
+        "Target-encode": ({"method": "target"}, [n for n in levels if len(levels[n]) > 10]),
+        "One-hot encode": (
+            {"method": "one_hot", "max_categories": 200},
+            [name for name in levels if 50 <= len(levels[name]) <= 200][:3],
+        ),
+        "Rank": (
+            {"method": "ordinal"},
+            [n for n in levels if 2 < len(levels[n]) < 30 and natural_order(levels[n])],
+        ),
+    }
+    for verb, (method, names) in choices.items():
+        if names:
+            edits = {("encode", "columns", name): method for name in names}
+            yield f"{verb} {count(len(names), 'column')}", edits
+    if dates.shape[1]:
+        yield "Use cyclic date parts", {("encode", "dates"): {"method": "parts", "cyclic": True}}
+
+
+def _fills(numbers: pd.DataFrame, categories: pd.DataFrame, recipe: Recipe) -> Iterator[Move]:
+    if numbers.isna().any(axis=None):
+        marked = bool(recipe.at(("impute", "indicators")))
+        yield (
+            f"{'Drop' if marked else 'Add'} gap indicators",
+            {("impute", "indicators"): not marked},
+        )
+        if 1 < numbers.shape[1] <= 100:
+            yield (
+                "Fill by regression",
+                {("impute", "numbers"): {"method": "iterative", "max_iter": 3}},
+            )
+    if categories.isna().any(axis=None):
+        yield (
+            "Fill with the commonest level",
+            {("impute", "categories"): {"method": "most_frequent"}},
+        )
+        yield "Make gaps a level", {("impute", "categories"): {"method": "own_level"}}
+
+
+def _splines(bench: Bench, best: Callable[[], Recipe]) -> Iterator[Move]:
+    def give(names: list[str], shape: str) -> Move:
+        edits = {("scale", "columns", name): SPLINES[shape] for name in names}
+        return f"Give {count(len(names), 'column')} {shape} splines", edits
+
+    measures, curved = _curved_columns(bench, best())
+    if curved:
+        yield give(curved, "smooth")
+        yield give(curved, "quantile")
+        yield give(curved, "fine")
+    if len(curved) < len(measures) <= MOST_SPLINES:
+        yield give([name for name in measures if name not in curved], "smooth")
+    if curved := _curved_columns(bench, best())[1][:3]:  # Whatever bends even now.
+        yield give(curved, "fine")
+        yield give(curved, "very fine")
+
+
+def _curved_columns(bench: Bench, recipe: Recipe) -> tuple[list[str], list[str]]:
+    """The measures, and those along which a linear fit's errors wander, the clearest first."""
+    measures = _features(bench, recipe, "select").select_dtypes("float64")
+    measures = measures.loc[:, (measures.nunique() > 2) & measures.notna().all()]
+    inputs = _features(bench, recipe, "scale").select_dtypes("number").fillna(0)
+    if measures.empty or inputs.empty:
+        return [], []
+    target = bench.run.target(inputs.index)
+    y = pd.get_dummies(target).to_numpy(float) if bench.classes else np.asarray(target)[:, None]
+    scaled = ((inputs - inputs.mean()) / inputs.std().replace(0, 1)).to_numpy()
+    errors = y - Ridge(10).fit(scaled, y).predict(scaled).reshape(y.shape)
+    signal = {}
+    for name, column in measures.items():
+        bins = pd.DataFrame(errors).groupby((column.rank() * 20 // len(column)).to_numpy())
+        between = (bins.mean().pow(2).sum(axis=1) * bins.size()).sum() / max(1, bins.ngroups - 1)
+        signal[name] = between / max((errors**2).sum(axis=1).mean(), 1e-300)  # About 1 by chance.
+    curved = sorted((name for name in signal if signal[name] > 2), key=lambda name: -signal[name])
+    return list(measures), curved[: MOST_SPLINES // 2]

@@ -1,0 +1,174 @@
+"""Cross-validation in which the whole recipe is refitted inside every fold."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.preprocessing import OneHotEncoder
+
+from preplab import fast, limits
+from preplab.cache import Cache
+from preplab.engine import Run
+from preplab.errors import PrepError
+from preplab.portable.frames import sample_rows
+from preplab.progress import checking_only
+from preplab.recipe import Recipe
+from preplab.rows import Partition
+from preplab.steps.split import RandomSplit
+from preplab.words import count, quote
+
+MODELS = {
+    "linear": "Linear model",
+    "neighbours": "Nearest neighbours",
+    "boosting": "Gradient boosting",
+}
+MOST_ROWS, MOST_CELLS, MOST_CLASSES, FEWEST_ROWS = 10_000, 1_000_000, 50, 20
+
+
+def build_model(
+    name: str, task: str | None, shape: tuple[int, int], classes: int, seed: int
+) -> Any:
+    neighbours = min(10, shape[0])
+    if task == "regression":
+        return {
+            "linear": RidgeCV(np.logspace(-3, 4, 15)),
+            "neighbours": KNeighborsRegressor(neighbours),
+            "boosting": HistGradientBoostingRegressor(max_iter=60, max_bins=63, random_state=seed),
+        }[name]
+    # Newton's method needs no scaling, so scores compare the data and not the solver's patience.
+    solver = "newton-cholesky" if shape[1] * (classes if classes > 2 else 1) <= 500 else "lbfgs"
+    return {
+        "linear": LogisticRegression(solver=solver, max_iter=200),
+        "neighbours": KNeighborsClassifier(neighbours),
+        "boosting": HistGradientBoostingClassifier(max_iter=60, max_bins=63, random_state=seed),
+    }[name]
+
+
+def score_model(model: Any, train: Any, y: np.ndarray, test: Any, truth: np.ndarray) -> float:
+    """R², or AUC averaged over the classes. NaN if these rows cannot show either."""
+    if len(set(truth)) < 2 or len(set(y)) < 2:
+        return np.nan
+    with warnings.catch_warnings():
+        for unscaled_or_rare in (ConvergenceWarning, RuntimeWarning, UserWarning):
+            warnings.simplefilter("ignore", unscaled_or_rare)
+        model.fit(train, y)
+        if not hasattr(model, "classes_"):
+            return float(r2_score(truth, model.predict(test)))
+        chances = model.predict_proba(test)
+    seen = [(place, label) for place, label in enumerate(model.classes_) if label in truth]
+    return float(np.mean([roc_auc_score(truth == c, chances[:, at]) for at, c in seen] or np.nan))
+
+
+def _as_matrices(train: pd.DataFrame, test: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The least that a model needs: any gaps left get the mean, and any text left is one-hot."""
+    numeric = train.select_dtypes("number").shape[1] == train.shape[1]
+    if numeric and not (train.isna().any(axis=None) or test.isna().any(axis=None)):
+        return train.to_numpy(dtype="float64"), test.to_numpy(dtype="float64")
+    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=50, sparse_output=False)
+    finish = make_column_transformer(
+        (SimpleImputer(keep_empty_features=True), make_column_selector(dtype_include="number")),
+        (one_hot, make_column_selector(dtype_exclude=["number", "datetime"])),
+    )
+    if not (matrix := finish.fit_transform(train)).shape[1]:
+        raise PrepError("No feature is left that a model can use. Turn on Encode for dates.")
+    return matrix, finish.transform(test)
+
+
+class Bench:
+    """Fixed folds of the training rows, on which any recipe for the table can be scored."""
+
+    def __init__(self, run: Run, folds: int = 5) -> None:
+        self.run, self.cache = run, Cache(min(limits.memory_budget() // 8, 2**29))
+        partition, roles = run.stage("data").rows, run.roles
+        self.metric = (
+            "R²" if run.given(pd.DataFrame()).need_target("Scoring") == "regression" else "AUC"
+        )
+        most = max(1000, min(MOST_ROWS, MOST_CELLS // max(1, len(roles.features))))
+        self.rows = sample_rows(pd.DataFrame(index=partition.train), most, run.recipe.seed).index
+        self.available, table = len(partition.train), run.table.frame.loc[self.rows]
+        self.classes = table[roles.target].nunique() if roles.classes else 0
+        if len(self.rows) < FEWEST_ROWS:
+            raise PrepError(
+                f"Scoring needs {FEWEST_ROWS} training rows, and there are {len(self.rows)}."
+            )
+        if self.classes > MOST_CLASSES:
+            raise PrepError(
+                f"{quote(roles.target)} has {self.classes:,} classes, and scoring handles "
+                f"{MOST_CLASSES}. If it is an amount, make the task regression."
+            )
+        split = run.recipe.split or RandomSplit()
+        pairs = split.folds(table, roles.classes, run.recipe.seed, folds)
+        self.folds = [Partition(train, test, {}) for train, test in pairs]
+
+    @property
+    def basis(self) -> str:
+        rows = count(self.available, "training row")
+        if len(self.rows) < self.available:
+            rows = f"a seeded sample of {len(self.rows):,} of the {rows}"
+        way = (self.run.recipe.split or RandomSplit()).title.lower()
+        return f"{len(self.folds)} folds, cut {way}, of {rows}"
+
+    def score(self, recipe: Recipe, models: list[str]) -> dict[str, np.ndarray]:
+        """Each model's score in each fold."""
+        scores = [self.score_fold(recipe, models, fold) for fold in self.folds]
+        result = {name: np.array([fold[name] for fold in scores]) for name in models}
+        if any(np.isfinite(values).sum() < 2 for values in result.values()):
+            raise PrepError("The target hardly varies within the folds, so no score can be given.")
+        return result
+
+    def fold_run(self, recipe: Recipe, fold: Partition) -> Run:
+        return Run(self.run.source, self.run.table, recipe, self.cache, fold)
+
+    def score_fold(self, recipe: Recipe, models: list[str], fold: Partition) -> dict[str, float]:
+        run = self.fold_run(recipe, fold)
+        with checking_only():
+            stage = run.stage()
+            held = run.table.frame[list(run.roles.features)].loc[fold.test]
+            train, test = _as_matrices(
+                stage.features, fast.transform(run.model(stage).pipeline, held)
+            )
+        y, truth = (np.asarray(run.target(rows)) for rows in (stage.features.index, fold.test))
+        return {
+            name: score_model(
+                build_model(name, run.roles.task, train.shape, self.classes, recipe.seed),
+                train,
+                y,
+                test,
+                truth,
+            )
+            for name in models
+        }
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over folds, and half the width of its 95% interval."""
+
+    mean: float
+    margin: float
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Estimate":
+        # Folds share training rows, so the plain error is too small (Nadeau and Bengio, 2003).
+        values = values[np.isfinite(values)]
+        if (folds := len(values)) < 2:
+            return cls(float(values.sum()), np.inf)
+        error = values.std(ddof=1) * np.sqrt(1 / folds + 1 / (folds - 1))
+        return cls(float(values.mean()), float(stats.t.ppf(0.975, folds - 1) * error))
+
+    @property
+    def verdict(self) -> str:
+        """For a difference in score. One under 0.001 is too small to matter, however sure."""
+        if abs(self.mean) <= max(self.margin, 0.001):
+            return "no clear difference"
+        return "helps" if self.mean > 0 else "hurts"

@@ -1,0 +1,104 @@
+"""Finds a better recipe by measuring one change at a time."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from preplab.advice.moves import moves
+from preplab.advice.scoring import MODELS, Bench
+from preplab.engine import LAST, Run
+from preplab.errors import PrepError
+from preplab.progress import report
+from preplab.recipe import STEPS, Recipe
+
+MOST_TRIALS = 30
+TIE = 0.005  # Of the remaining error. A smaller gain is a tie, however steady.
+
+
+@dataclass(frozen=True)
+class Trial:
+    change: str
+    recipe: Recipe
+    scores: np.ndarray
+    kept: bool
+
+    @property
+    def score(self) -> float:
+        return float(np.nanmean(self.scores))
+
+
+@dataclass(frozen=True)
+class Search:
+    """The trials in order. Each changes the last one that was kept."""
+
+    model: str
+    metric: str
+    basis: str
+    trials: list[Trial]
+
+    @property
+    def best(self) -> Trial:
+        return [trial for trial in self.trials if trial.kept][-1]
+
+    @property
+    def reasons(self) -> list[str]:
+        start = f"Tried {len(self.trials) - 1} changes for the {MODELS[self.model].lower()}, on {self.basis}."
+        return [
+            start,
+            *(f"{t.change}: {self.metric} {t.score:.4f}." for t in self.trials if t.kept),
+        ]
+
+    def leaderboard(self) -> pd.DataFrame:
+        rows = [
+            {
+                "Trial": place,
+                "Change": trial.change,
+                self.metric: trial.score,
+                "Outcome": "best" if trial is self.best else "kept" if trial.kept else "not kept",
+            }
+            for place, trial in enumerate(self.trials)
+        ]
+        return pd.DataFrame(rows).sort_values(self.metric, ascending=False, kind="stable")
+
+
+def search(run: Run, model: str = "linear") -> Search:
+    return run.remember(LAST, ("search", model), lambda: _search(run, model))
+
+
+def _search(run: Run, model: str) -> Search:
+    bench = Bench(run, folds=5 if len(run.stage("data").features) < 4000 else 3)
+    report("Scoring the current recipe")
+    start = Trial("The starting recipe", run.recipe, bench.score(run.recipe, [model])[model], True)
+    found = Search(model, bench.metric, bench.basis, [start])
+    for place, (change, edits) in enumerate(
+        islice(moves(bench, lambda: found.best.recipe), MOST_TRIALS)
+    ):
+        recipe = found.best.recipe.edit(edits)
+        if any(recipe == trial.recipe for trial in found.trials):
+            continue
+        report(f"Trying: {change.lower()}", place / MOST_TRIALS)
+        try:
+            scores = bench.score(recipe, [model])[model]
+        except PrepError:
+            continue  # An alternative that does not suit this table.
+        found.trials.append(Trial(change, recipe, scores, _wins(recipe, scores, found.best)))
+    return found
+
+
+def _wins(recipe: Recipe, scores: np.ndarray, best: Trial) -> bool:
+    """A change must gain more than noise, unless it leaves a simpler recipe that is no worse."""
+    gains = (scores - best.scores)[np.isfinite(scores - best.scores)]
+    tie = TIE * (1 - best.score) + 1e-6
+    if _complexity(recipe) < _complexity(best.recipe):
+        return gains.mean() >= -tie / 5
+    return gains.mean() > max(tie, gains.std(ddof=1) / np.sqrt(len(gains)))
+
+
+def _complexity(recipe: Recipe) -> int:
+    steps = [recipe.at((step,)) for step in STEPS]
+    overrides = sum(
+        len(recipe.at((step, "columns")) or ()) for step in ("impute", "encode", "scale")
+    )
+    return sum(map(bool, steps)) + overrides + bool(recipe.at(("impute", "indicators")))
