@@ -113,12 +113,17 @@ class Run:
         classes = 0 if labels is None else labels.nunique()
         return Given(features, self.roles.features, self.recipe.seed, self.roles.task, classes)
 
-    def scores(self) -> Scores:
+    @property
+    def scores_key(self) -> str:
         method = self.recipe.outliers
-        assert method is not None
-        settings = method.model_dump(exclude=method.cut_settings)
-        given = lambda: self.given(self.stage("data").features)  # noqa: E731
-        return self.remember("data", settings, lambda: rows.score_rows(method, given()))
+        return key_of(self.keys["data"], method and method.model_dump(exclude=method.cut_settings))
+
+    def scores(self) -> Scores:
+        def score() -> Scores:
+            assert self.recipe.outliers is not None
+            return rows.score_rows(self.recipe.outliers, self.given(self.stage("data").features))
+
+        return self.cache.get(self.scores_key, score)
 
     @property
     def put_back(self) -> list[int]:

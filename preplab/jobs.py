@@ -1,14 +1,16 @@
 """Work that runs in the background, and outlives the click that started it."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from preplab import progress
 
+Slot = tuple[str, str]  # A project, and what the work is for.
+
 _executor = ThreadPoolExecutor(32, "preplab-job")
-_jobs: dict[Hashable, "Job"] = {}
+_jobs: dict[Slot, "Job"] = {}
 _guard = threading.Lock()
 
 
@@ -34,7 +36,7 @@ class Job:
         self.cancelled = True
 
 
-def start(slot: Hashable, key: str, work: Callable[[], Any]) -> Job:
+def start(slot: Slot, key: str, work: Callable[[], Any]) -> Job:
     """The job for this key. A slot has one job, so an outdated one is cancelled."""
     with _guard:
         if (job := _jobs.get(slot)) and job.key == key:
@@ -46,7 +48,7 @@ def start(slot: Hashable, key: str, work: Callable[[], Any]) -> Job:
     return job
 
 
-def _retire(slot: Hashable, job: Job) -> None:
+def _retire(slot: Slot, job: Job) -> None:
     """Results live in the cache. Only a cancelled job stays, so that it is not started again."""
     with _guard:
         if job.cancelled and (error := job.future.exception()):
@@ -55,12 +57,19 @@ def _retire(slot: Hashable, job: Job) -> None:
             del _jobs[slot]
 
 
-def find(slot: Hashable, key: str) -> Job | None:
+def find(slot: Slot, key: str) -> Job | None:
     job = _jobs.get(slot)
     return job if job and job.key == key else None
 
 
-def forget(slot: Hashable) -> None:
+def forget(slot: Slot) -> None:
     with _guard:
         if job := _jobs.pop(slot, None):
             job.cancel()
+
+
+def cancel_all(owner: str | None = None) -> None:
+    """Stop one project's work, or everyone's so that the process can end."""
+    for slot in list(_jobs):
+        if owner in (None, slot[0]):
+            forget(slot)

@@ -1,12 +1,15 @@
 """Projects: plain folders that hold a user's file, its recipe and the undo history."""
 
+import contextlib
 import hashlib
 import json
+import os
 import re
 import secrets
 import shutil
 import threading
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -102,10 +105,33 @@ class Project:
                 self._write(recipe, history)
 
     def _write(self, recipe: Recipe, history: dict[str, list[Any]]) -> None:
-        with staged(self.folder) as draft:  # Both are written in full before either is moved in.
-            draft.mkdir()
-            write_durably(draft / "recipe.json", recipe.to_json().encode())
-            write_durably(draft / "history.json", json.dumps(history).encode())
+        self._write_files(
+            {"recipe.json": recipe.to_json().encode(), "history.json": json.dumps(history).encode()}
+        )
+
+    def _write_files(self, files: Mapping[str, bytes | memoryview]) -> None:
+        with staged(self.folder) as draft:  # All are written in full before any is moved in.
+            draft.mkdir(0o700)
+            for name, data in files.items():
+                write_durably(draft / name, data)
+
+    @property
+    def attachment(self) -> Source | None:
+        """The latest file for the New data page."""
+        path = self.folder / "new-data"
+        try:
+            name = (self.folder / "new-data.name").read_text(encoding="utf-8")
+        except (OSError, ValueError):
+            name = "new data"
+        return Source(path, name) if path.is_file() else None
+
+    def attach(self, name: str, data: bytes | memoryview) -> None:
+        self._write_files({"new-data": data, "new-data.name": name.encode()})
+
+    def touch(self) -> None:
+        """Count as used now, for the list of recent projects and for expiry."""
+        with contextlib.suppress(OSError):
+            os.utime(self.folder)
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -141,12 +167,10 @@ class Shelf:
             size=len(data),
         )
         project = Project(self.folder / secrets.token_hex(8))
-        with staged(project.folder) as draft:
-            self.folder.chmod(0o700)
-            draft.mkdir(0o700)
-            write_durably(draft / facts.file, data)
-            write_durably(draft / "project.json", facts.model_dump_json(indent=2).encode())
-            write_durably(draft / "recipe.json", recipe.to_json().encode())
+        texts = {"project.json": facts.model_dump_json(indent=2), "recipe.json": recipe.to_json()}
+        project._write_files(
+            {facts.file: data} | {name: text.encode() for name, text in texts.items()}
+        )
         return project
 
 

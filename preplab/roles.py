@@ -36,6 +36,10 @@ def column_types(table: Table) -> dict[str, ColumnType]:
     return {name: column.type for name, column in table.columns.items()}
 
 
+def fits_both_tasks(values: pd.Series) -> bool:
+    return values.dtype == "float64" and is_whole(values)
+
+
 def guess_task(values: pd.Series) -> Task:
     if values.dtype != "float64":
         return "classification"

@@ -46,4 +46,6 @@ def number(value: float) -> str:
 
 
 def size(amount: float) -> str:
+    if amount < 2**20:
+        return f"{max(1, amount / 2**10):,.0f} kB"
     return f"{amount / 2**30:,.1f} GB" if amount >= 2**30 else f"{amount / 2**20:,.0f} MB"

@@ -41,6 +41,10 @@ class Bundle:
         return script(self.run, self.run.stage())
 
     @property
+    def recipe_json(self) -> str:
+        return written_out(self.run.recipe, self.run.table, self.run.roles).to_json()
+
+    @property
     def data_files(self) -> dict[str, Writer]:
         names = ["train", "test"] if self.run.recipe.split else ["train"]
         if self.together and len(names) > 1:
@@ -59,9 +63,7 @@ class Bundle:
         run = self.run
         return self.data_files | {
             "pipeline.py": text_file(lambda: self.script),
-            "recipe.json": text_file(
-                lambda: written_out(run.recipe, run.table, run.roles).to_json()
-            ),
+            "recipe.json": text_file(lambda: self.recipe_json),
             "summary.json": text_file(self._summary),
             "fitted.joblib": lambda path: path.write_bytes(
                 _pickled_with_code(run.model().pipeline)

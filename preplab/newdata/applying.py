@@ -14,7 +14,7 @@ from preplab.errors import PrepError
 from preplab.export.tables import WRITERS
 from preplab.files import staged
 from preplab.newdata.applier import Applier, Plan
-from preplab.newdata.drift import Drift
+from preplab.newdata.drift import Baseline, Drift
 from preplab.reading.formats import Parquet
 from preplab.reading.options import Note
 from preplab.reading.source import Source
@@ -23,9 +23,16 @@ from preplab.words import quote
 
 @dataclass(frozen=True)
 class Applied:
+    """`head` has the first output rows, if the output is one file."""
+
     drift: Drift
+    baselines: dict[str, Baseline]
     notes: list[Note]
-    remarks: list[str]
+    head: pd.DataFrame
+
+    @property
+    def remarks(self) -> list[str]:
+        return self.drift.remarks(self.baselines)
 
 
 def list_files(paths: Sequence[Path]) -> list[Path]:
@@ -106,15 +113,18 @@ def apply_to_files(
             f"Cannot write {quote(out.name)}. Name a .csv, .parquet or .xlsx file, or a folder. "
             "With `--scheduler` it must be a folder."
         )
-    plans, drift = plan_files(applier, sources), Drift()
+    plans, drift, head = plan_files(applier, sources), Drift(), pd.DataFrame()
     with staged(out) as draft:
         if to_folder:
             for part in _write_folder(applier, plans, draft, scheduler):
                 drift.add(part)
         else:
-            WRITERS[form](chain.from_iterable(_blocks(applier, p, drift) for p in plans), draft)
+            blocks = chain.from_iterable(_blocks(applier, plan, drift) for plan in plans)
+            first = next(blocks)
+            head = first.head(100).copy()
+            WRITERS[form](chain([first], blocks), draft)
     notes = list(dict.fromkeys(note for plan in plans for note in plan.notes))
-    return Applied(drift, notes, drift.remarks(applier.baselines))
+    return Applied(drift, applier.baselines, notes, head)
 
 
 def _write_folder(

@@ -23,6 +23,7 @@ ITERATIVE_SAMPLE = 20_000
 class Imputer(Method):
     fills: ClassVar[tuple[ColumnType, ...]] = ("number",)
     reads_others: ClassVar[bool] = False
+    learns: ClassVar[bool] = True  # Whether the fill comes from the data, and so can be compared.
 
 
 class Median(Imputer):
@@ -64,6 +65,7 @@ class Constant(Imputer):
 
     method: Literal["constant"] = "constant"
     title = "Constant"
+    learns = False
     formula = r"\hat x = c"
     fills = ("number", "category")
     value: str | int | float | None = option(
@@ -146,6 +148,7 @@ class NoFill(Imputer):
 
     method: Literal["none"] = "none"
     title = "Leave gaps"
+    learns = False
     fills = ("number", "category", "date")
 
     def estimator(self, given: Given) -> None:

@@ -132,6 +132,14 @@ class BestK(Filter):
         return sample_caveat("Mutual information", self.sample(columns), rows)
 
 
+FILTERS: dict[str, type[Filter]] = {
+    "variance": Variance,
+    "correlation": Correlation,
+    "vif": VIF,
+    "best_k": BestK,
+}
+
+
 class Select(Step):
     variance: Variance | None = Field(None, description="Runs first.")
     correlation: Correlation | None = Field(None, description="Runs second.")

@@ -1,0 +1,18 @@
+"""PrepLab's entry point: `streamlit run app.py`."""
+
+import streamlit as st
+
+from components import server, shell
+
+
+def main() -> None:
+    shell.run_page()
+
+
+app = st.App(
+    main,
+    routes=server.ROUTES,
+    middleware=server.MIDDLEWARE,
+    lifespan=server.lifespan,
+    on_script_error=shell.show_bug,
+)

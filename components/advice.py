@@ -1,0 +1,81 @@
+"""Findings and the suggested recipe."""
+
+import streamlit as st
+
+from components import background, navigation, state, views
+from preplab.advice.findings import SAMPLE, Finding, findings
+from preplab.advice.suggest import suggest_recipe
+from preplab.cache import key_of
+from preplab.engine import LAST, Run
+from preplab.words import count
+
+COLOURS = {"serious": "red", "worth fixing": "orange", "minor": "gray"}
+MOST_SHOWN = 12
+
+
+def _fix(finding: Finding) -> None:
+    with state.reporting():
+        state.change(finding.edits(state.current().recipe))
+
+
+def findings_panel(run: Run, page: str) -> None:
+    """All findings on the Data page, and on any other page those that it can mend."""
+    found = background.wait("findings", key_of(run.keys[LAST]), lambda: findings(run))
+    shown = [finding for finding in found if page in ("data", finding.page)]
+    if page == "data" and (summary := st.session_state.pop("findings line", None)):
+        serious = sum(finding.severity == "serious" for finding in shown)
+        badge = f":{'red' if serious else 'orange'}-badge[{count(len(shown), 'finding')}{f', {serious} serious' * bool(serious)}]"
+        summary.markdown(
+            f"[{badge}](#findings)" if shown else ":green-badge[No findings]", width="content"
+        )
+    if not shown:
+        return
+    st.subheader("Findings", anchor="findings")
+    for place, finding in enumerate(shown[:MOST_SHOWN]):
+        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(
+                f":{COLOURS[finding.severity]}-badge[{finding.kind}] {finding.text}",
+                width="stretch",
+            )
+            st.button(
+                finding.fix,
+                key=f"fix {place} {key_of(finding.text)}",
+                on_click=_fix,
+                args=(finding,),
+            )
+    more = f"{len(shown) - MOST_SHOWN} more appear as you mend these. " * (len(shown) > MOST_SHOWN)
+    sampled = len(run.stage("data").features) > SAMPLE
+    sample = f" Leaks and collinearity are judged on a seeded sample of {SAMPLE:,}." * sampled
+    st.caption(f"{more}Findings use training rows only.{sample}")
+
+
+def suggest_button(run: Run) -> None:
+    suggestion = background.on_request(
+        "Suggest a recipe",
+        "suggest",
+        key_of(run.recipe),
+        lambda: suggest_recipe(run),
+        type="primary",
+        icon=":material/auto_fix_high:",
+        width="stretch",
+        help="A cautious recipe that gives model-ready data. It replaces the steps; Undo takes it back.",
+    )
+    if suggestion:
+        del st.session_state["asked suggest"]
+        st.session_state["suggestion"] = suggestion
+        state.replace_recipe(suggestion.recipe)
+        st.rerun()
+
+
+def suggestion_reasons(run: Run) -> None:
+    suggestion = st.session_state.get("suggestion")
+    if suggestion and suggestion.recipe == run.recipe:
+        with st.container(border=True, gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(
+                    ":green[**The suggested recipe is on.**] Look through its steps, or take the data.",
+                    width="stretch",
+                )
+                navigation.link("export", "Go to Export")
+            with st.expander("The reason for each choice", type="compact"):
+                views.bullets(suggestion.reasons)

@@ -1,0 +1,109 @@
+"""Waiting for background work. A click ends the wait, but not the work."""
+
+from collections.abc import Callable
+from concurrent.futures import wait as wait_for
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from components import state
+from preplab import jobs
+from preplab.cache import SHARED
+from preplab.engine import STAGES, Run
+from preplab.matching import fit_to_columns
+from preplab.progress import Cancelled
+from preplab.reading.table import read_table, table_key
+from preplab.roles import column_types
+from preplab.words import listing, quote
+
+Result = TypeVar("Result")
+QUIET_SECONDS = 0.5
+
+
+class Stop(Exception):
+    """Ends a page early. Unlike `st.stop`, it lets the shell finish the sidebar."""
+
+
+def _slot(name: str) -> tuple[str, str]:
+    return state.current().id, name
+
+
+def wait(name: str, key: str, work: Callable[[], Result]) -> Result:
+    """The result of some work, with progress and a way to cancel if it takes a while."""
+    slot, place = _slot(name), st.empty()
+    job = jobs.start(slot, key, work)
+    if not job.cancelled and not wait_for([job.future], QUIET_SECONDS).done:
+        with place.container(horizontal=True, vertical_alignment="center"):
+            bar = st.progress(0.0)
+            st.button("Cancel", key=f"cancel {name}", on_click=job.cancel)
+        while not job.cancelled and not wait_for([job.future], 0.1).done:
+            label = job.label if job.label.replace(" ", "").isalpha() else quote(job.label)
+            bar.progress(min(1.0, job.done), f"{label}…")
+        place.empty()
+    try:
+        if not job.cancelled:
+            return job.future.result()
+    except Cancelled:
+        pass
+    with place.container(horizontal=True, vertical_alignment="center"):
+        st.info("Cancelled. Change a setting, undo, or run it again.")
+        st.button("Run again", key=f"again {name}", on_click=jobs.forget, args=(slot,))
+    raise Stop
+
+
+def on_request(
+    label: str, name: str, key: str, work: Callable[[], Result], known: Any = None, **button: Any
+) -> Result | None:
+    """Like `wait`, for work that starts with a button. `known` is its result, if remembered."""
+    if (
+        known is None
+        and not jobs.find(_slot(name), key)
+        and st.session_state.get(f"asked {name}") != key
+    ):
+        st.button(
+            label,
+            key=f"ask {name}",
+            on_click=st.session_state.update,
+            args=({f"asked {name}": key},),
+            **button,
+        )
+        return None
+    return wait(name, key, work)
+
+
+def open_run() -> Run:
+    """The project's recipe on its table. Settings for columns that it lacks are left aside."""
+    project = state.current()
+    source, recipe = project.source, project.recipe
+    key = table_key(source, recipe.read, recipe.columns)
+    table = wait("read", key, lambda: read_table(source, recipe.read, recipe.columns, SHARED))
+    fitting, misfits = fit_to_columns(recipe, column_types(table))
+    if misfits:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(
+                f"Not in use: settings for {listing(misfits)}, as no such column of the right type is here."
+            )
+            st.button("Remove them", on_click=state.replace_recipe, args=(fitting,))
+    return Run(source, table, fitting, SHARED)
+
+
+def finish(run: Run, name: str) -> None:
+    """Wait for a stage. Each has a job of its own, so a later change wastes no earlier work."""
+    names = list(STAGES)[: list(STAGES).index(name) + 1]
+    active = [stage for stage in names if stage == "data" or run.recipe.at((stage,))]
+    done = [
+        place for place, stage in enumerate(active) if run.cache.peek(run.keys[stage]) is not None
+    ]
+    for stage in active[max(done, default=0) :]:
+        if stage == "outliers":  # A new threshold must not cancel the scoring that it needs.
+            wait("scores", run.scores_key, run.scores)
+        wait(stage, run.keys[stage], partial(run.stage, stage))
+
+
+def try_quickly(run: Run, name: str, seconds: float) -> None:
+    """Give a stage a moment to finish, and leave it running if it needs more."""
+    if run.cache.peek(run.keys[name]) is None:
+        wait_for(
+            [jobs.start(_slot(name), run.keys[name], partial(run.stage, name)).future], seconds
+        )

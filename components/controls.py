@@ -1,0 +1,129 @@
+"""Choosing a step's methods: a default for all columns, and overrides for single ones."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from components import forms, state, widgets
+from preplab.cache import key_of
+from preplab.recipe import REMOVE, Path
+from preplab.steps.base import Method
+from preplab.steps.ordering import natural_order
+from preplab.words import count, listing, quote
+
+MOST_OPEN_OVERRIDES = 3
+MOST_ORDERED_LEVELS = 100
+
+
+def help_for(settings: Any) -> str:
+    formula = f"\n\n$${settings.formula}$$" if settings.formula else ""
+    return (inspect.getdoc(settings) or "").replace("\n", " ") + formula
+
+
+def more_options() -> DeltaGenerator:
+    return st.expander("More options")
+
+
+def method(
+    label: str,
+    path: Path,
+    current: Method,
+    offered: Sequence[type[Method]],
+    names: Sequence[str] = (),
+    brief: bool = False,
+    start: Callable[[str], Mapping[str, Any]] = lambda _: {},
+) -> None:
+    """A method and its common settings. `start` gives the settings that a new choice begins with."""
+    titles = {each.model_fields["method"].default: each.title for each in offered}
+    with st.container(gap="xsmall"):
+        edits = lambda key: {path: {"method": key, **start(key)}}  # noqa: E731
+        widgets.choice(
+            label, (*path, "method"), current.method, titles, edits, help=help_for(current)
+        )
+        if not brief:
+            st.caption(inspect.getdoc(current))
+    forms.fields(current, path, names=names)
+
+
+def overrides(
+    step: str,
+    chosen: Mapping[str, Method],
+    names: Sequence[str],
+    default: Callable[[str], Method],
+    offered: Callable[[str], Sequence[type[Method]]],
+    extra: Callable[[str], None] = lambda _: None,
+) -> None:
+    path = (step, "columns")
+
+    def edits(picked: list[str]) -> dict[Path, Any]:
+        gone = {(*path, name): REMOVE for name in chosen if name not in picked}
+        return gone | {(*path, name): default(name) for name in picked if name not in chosen}
+
+    widgets.several(
+        "Columns with their own method", path, list(chosen), names, edits, placeholder="None"
+    )
+    shown = [name for name in chosen if name in names]
+    if len(shown) > MOST_OPEN_OVERRIDES:
+        shown = [st.selectbox("Show the method for", shown[::-1])]
+    for name in shown:
+        with st.container(border=True):
+            method(
+                f"Method for {quote(name, 30)}",
+                (*path, name),
+                chosen[name],
+                offered(name),
+                brief=True,
+            )
+            forms.fields(chosen[name], (*path, name), more=True)
+            extra(name)
+
+
+def order_editor(name: str, order: list[str] | None, levels: list[str]) -> None:
+    """An order is saved only once it has every level, so it can be built one click at a time."""
+    if len(levels) > MOST_ORDERED_LEVELS:
+        st.caption(f"{count(len(levels), 'level')} are too many to order by hand.")
+        return
+    path, usual = ("encode", "columns", name, "order"), natural_order(levels) or levels
+    current = [*(order or usual), *(level for level in levels if order and level not in order)]
+    key = key_of(path, order, levels)
+
+    def save() -> None:
+        if set(levels) <= set(st.session_state[key]):
+            state.change({path: st.session_state[key]})
+
+    picked = st.multiselect(
+        "Order, least first", current, current, key=key, on_change=save, select_all=False, wrap=True,
+        help="Take a level out and pick it again to move it to the end.",
+    )  # fmt: skip
+    if left := [level for level in levels if level not in picked]:
+        st.caption(f"To save this order, add {listing(left)}.")
+    with st.container(horizontal=True):
+        st.button(
+            "Reverse", key=f"reverse {key}", on_click=state.change, args=({path: current[::-1]},)
+        )
+        if order and order != usual:
+            st.button("Reset", key=f"reset {key}", on_click=state.change, args=({path: None},))
+
+
+def offer_natural_orders(levels: Mapping[str, list[str]]) -> None:
+    orders = {
+        name: order
+        for name, found in levels.items()
+        if 2 < len(found) <= 30 and (order := natural_order(found))
+    }
+    if orders:
+        name, order = next(iter(orders.items()))
+        more = f", as {'does' if len(orders) == 2 else 'do'} {listing(list(orders)[1:], 2)}" * (
+            len(orders) > 1
+        )
+        edits = {
+            ("encode", "columns", n): {"method": "ordinal", "order": o} for n, o in orders.items()
+        }
+        with st.container(border=True, gap="xsmall"):
+            st.caption(
+                f"{quote(name)} has a natural order ({' < '.join(map(quote, order[:5]))}{' …' * (len(order) > 5)}){more}."
+            )
+            st.button("Encode by that order", on_click=state.change, args=(edits,))

@@ -1,0 +1,111 @@
+"""The parts that every page has, from its heading to the link to the next."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from components import advice, background, navigation, state, views, widgets
+from preplab import ledger
+from preplab.charts.steps import VIEWS
+from preplab.engine import STAGES, Run, previous
+from preplab.errors import PrepError
+from preplab.export.script import step_code
+from preplab.recipe import REMOVE, STARTERS, STEPS
+from preplab.words import quote
+
+SMALL_TABLE_CELLS = 500_000
+
+
+def heading(name: str, why: str) -> None:
+    project = state.project()
+    with st.container(gap=None):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.title(navigation.TITLES[name], anchor=False)
+            if project:
+                with views.explaining(quietly=True):
+                    st.caption(quote(project.facts.name, 40), width="content")
+                for way, steps in project.history().items():
+                    st.button(
+                        way.title(),
+                        icon=f":material/{way}:",
+                        disabled=not steps,
+                        on_click=state.travel,
+                        args=(way,),
+                    )
+        st.caption(why)
+    with st.container():
+        for kind, message in st.session_state.pop("messages", []):
+            getattr(st, kind)(message)
+
+
+def require_run(name: str, why: str, needs: str) -> Run:
+    """Open a page that builds on a stage, or say what to do first."""
+    heading(name, why)
+    if state.project() is None:
+        st.info("There is no table yet. Upload one, or try a sample.")
+        navigation.link("data", "Go to Data")
+        raise background.Stop
+    failed = "data"
+    try:
+        with st.container():
+            run = background.open_run()
+            navigation.show_recipe(run)
+            for failed in list(STAGES)[: list(STAGES).index(needs) + 1]:
+                background.finish(run, failed)
+    except PrepError as error:
+        st.error(str(error), title=f"{STAGES[failed]} needs attention first")
+        navigation.link(failed, f"Go to {STAGES[failed]}")
+        raise background.Stop from None
+    return run
+
+
+def columns() -> list[DeltaGenerator]:
+    """Settings on the left and their effect on the right, so that both fit a laptop's screen."""
+    return st.columns([3, 7], gap="medium")
+
+
+def step_page(name: str, why: str) -> tuple[Run, DeltaGenerator, DeltaGenerator]:
+    run = require_run(name, why, previous(name))
+    settings, effect = columns()
+    parked = st.session_state.setdefault(f"parked {state.current().id}", {})
+    if (step := run.recipe.at((name,))) is not None:
+        parked[name] = step  # Off and on again brings these settings back.
+    with settings:
+        widgets.bound(
+            st.toggle, "Use this step", (name,), step is not None,
+            lambda on: {(name,): parked.get(name, STARTERS[name]) if on else REMOVE},
+        )  # fmt: skip
+    return run, settings, effect
+
+
+def effect(
+    run: Run, name: str, place: DeltaGenerator, tabs: Mapping[str, Callable[[], object]]
+) -> None:
+    """Run the page's step, then show its outcome and the open tab, or why it cannot run."""
+    with place, views.explaining():
+        with st.container(gap=None):
+            background.finish(run, name)
+            navigation.show_recipe(run)
+            st.markdown(VIEWS[name].outcome(run))
+            for caveat in ledger.caveats(run, run.stage(name)).get(name, []):
+                st.caption(caveat)
+        details = {
+            "Learned": lambda: views.table(
+                VIEWS[name].learned(run), "This step had nothing to do."
+            ),
+            "Code": lambda: st.code(step_code(run, name), height=380),
+        }
+        views.tabs(name, {**tabs, **(details if run.recipe.at((name,)) else {})})
+
+
+def footer(run: Run, name: str) -> None:
+    findings = st.container()
+    navigation.link_to_next(name)
+    if run.table.frame.size <= SMALL_TABLE_CELLS:  # Cheap enough to keep the whole sidebar current.
+        for step in STEPS:
+            background.try_quickly(run, step, 0.5)
+    navigation.show_recipe(run)
+    if name in STAGES:
+        with findings, views.explaining(quietly=True):
+            advice.findings_panel(run, name)

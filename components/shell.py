@@ -1,0 +1,34 @@
+"""The frame round every page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from components import navigation, state, views
+
+HERE = Path(__file__).resolve().parent
+STYLE = """<style>
+.st-key-steps [data-testid="stCaptionContainer"] { margin: -0.3rem 0 0.2rem 2.15rem; line-height: 1.3; }
+.st-key-steps [data-testid="stCaptionContainer"] p { margin: 0; font-size: 0.8rem; }
+[data-testid="stMainBlockContainer"] { padding-inline: 2rem; max-width: 100rem; }
+</style>"""
+
+
+def run_page() -> None:
+    st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=250)
+    st.logo(str(HERE / "logo.svg"), icon_image=str(HERE / "icon.svg"))
+    st.html(STYLE)
+    page = st.navigation([navigation.page(name) for name in navigation.TITLES], position="hidden")
+    state.keep_project_in_address()
+    navigation.draw_sidebar()
+    with views.explaining():
+        page.run()
+
+
+def show_bug(error: Exception) -> bool:
+    """Streamlit has logged the traceback. The page gets none of it."""
+    st.error(
+        "PrepLab met a fault of its own, and the server's log has the details. Your file and "
+        "settings are saved. Undo the last change, or try another setting."
+    )
+    return True

@@ -1,0 +1,102 @@
+"""Showing results: charts, tables, tabs and refusals."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from components.background import Stop
+from preplab.errors import PrepError
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 100
+CHART_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+}
+
+
+@contextmanager
+def explaining(quietly: bool = False, calmly: bool = False) -> Iterator[None]:
+    """Show a refusal where it happens, and carry on with the rest of the page."""
+    try:
+        yield
+    except PrepError as error:
+        if not quietly:
+            (st.info if calmly else st.error)(str(error))
+    except Stop:
+        pass
+
+
+def tabs(key: str, contents: Mapping[str, Callable[[], object]]) -> None:
+    """Tabs of which only the open one is computed."""
+    if not contents:
+        return
+    opened = st.tabs(list(contents), key=f"tabs {key}", on_change="rerun")
+    for tab, show in zip(opened, contents.values(), strict=True):
+        if tab.open:
+            with tab, explaining(calmly=True):
+                show()
+
+
+def chart(figure: go.Figure | None, key: str, empty: str = "There is nothing to draw.") -> None:
+    if figure is None:
+        st.info(empty)
+        return
+    st.plotly_chart(figure, key=f"chart {key}", config=CHART_CONFIG, height=figure.layout.height)
+    if note := (figure.layout.meta or "").strip():
+        st.caption(note)
+
+
+def before_after(figures: Sequence[go.Figure], key: str) -> None:
+    places = st.columns(max(1, len(figures)))
+    for place, figure, title in zip(
+        places, figures, (":blue[**Before**]", ":orange[**After**]"), strict=False
+    ):
+        with place.container(gap=None):
+            st.markdown(title)
+            chart(figure.update_layout(margin_t=8), f"{key} {title}")
+
+
+def table(frame: pd.DataFrame, empty: str = "", height: int = 370, **options: Any) -> None:
+    if frame.empty:
+        st.info(empty)
+        return
+    fits = min(height, 35 * len(frame) + 38)
+    st.dataframe(frame, hide_index=True, height=fits, placeholder="", **options)
+
+
+def preview(frame: pd.DataFrame, rows: int, height: int = 330) -> None:
+    """The corner of a table that has this many rows in all."""
+    corner = frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    text = corner.select_dtypes("category").columns  # A category would carry all its levels along.
+    table(corner.astype(dict.fromkeys(text, "str")), height=height)
+    columns = f" and {corner.shape[1]} of {frame.shape[1]:,} columns" * (
+        corner.shape[1] < frame.shape[1]
+    )
+    if len(corner) < rows or columns:
+        st.caption(f"The first {len(corner):,} of {rows:,} rows{columns}.")
+
+
+def pick_column(
+    names: Sequence[str], label: str = "Column", key: str = "", start: int = 0, width: int = 300
+) -> str:
+    """Which column a chart shows. This is no part of the recipe."""
+    if not names:
+        raise PrepError("There is no such column to show.")
+    index = min(start, len(names) - 1)
+    return st.selectbox(
+        label,
+        names,
+        index,
+        key=f"pick {key} {label}",
+        width=width,
+        label_visibility="collapsed" if label == "Column" else "visible",
+    )
+
+
+def bullets(lines: Sequence[str]) -> None:
+    st.markdown("\n".join(f"- {line}" for line in lines))

@@ -1,0 +1,110 @@
+"""Widgets that show one value of the recipe and replace it when changed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from components import state
+from preplab.cache import key_of
+from preplab.recipe import REMOVE, Edits, Path
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    path: Path,
+    value: Any,
+    edits: Callable[[Any], Edits] | None = None,
+    **options: Any,
+) -> Any:
+    """`edits` turns the widget's new value into changes. By default it goes straight to `path`."""
+    key = key_of(state.current().id, path, label)
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def save() -> None:
+        new = st.session_state[key]
+        state.change(edits(new) if edits else {path: REMOVE if new in (None, []) else new})
+
+    return widget(label, key=key, on_change=save, **options)
+
+
+def choice(
+    label: str,
+    path: Path,
+    value: Any,
+    titles: Mapping[Any, str],
+    edits: Callable[[Any], Edits] | None = None,
+    widget: Callable[..., Any] = st.selectbox,
+    **options: Any,
+) -> None:
+    """One of some values, None included, each under its own title."""
+    titles = {**titles, value: titles.get(value, str(value))}
+    values = {title: value for value, title in titles.items()}
+
+    def to_edits(title: str) -> Edits:
+        return edits(values[title]) if edits else {path: values[title]}
+
+    bound(widget, label, path, titles[value], to_edits, options=list(values), **options)
+
+
+def buttons(
+    label: str, path: Path, value: Any, titles: Mapping[Any, str], *edits: Any, **options: Any
+) -> None:
+    choice(
+        label, path, value, titles, *edits, widget=st.segmented_control, required=True, **options
+    )
+
+
+def several(
+    label: str, path: Path, chosen: Sequence[str], names: Sequence[str], *edits: Any, **options: Any
+) -> None:
+    every = list(dict.fromkeys([*names, *chosen]))
+    bound(
+        st.multiselect,
+        label,
+        path,
+        list(chosen),
+        *edits,
+        options=every,
+        select_all=False,
+        **options,
+    )
+
+
+def grid(
+    name: str,
+    table: pd.DataFrame,
+    shows: object,
+    edits: Callable[[int, str, Any], Edits],
+    **options: Any,
+) -> None:
+    """An editable grid of the recipe's values at `shows`. Its own edits keep its scroll position."""
+    memory = st.session_state.setdefault(f"grid {name}", {"turn": 0, "saved": None})
+    if memory["saved"] != (seen := key_of(state.current().id, shows)):
+        if not memory.pop("own", False):  # Changed elsewhere, as by Undo: the grid starts afresh.
+            memory |= {"turn": memory["turn"] + 1}
+        memory["saved"] = seen
+    key = f"grid {name} {memory['turn']}"
+
+    def save() -> None:
+        changes: dict[Path, Any] = {}
+        for row, cells in st.session_state[key]["edited_rows"].items():
+            for column, value in cells.items():
+                if table[column].iloc[row] != value:
+                    changes |= edits(row, column, value)
+        before = state.current().recipe
+        state.change(changes)
+        memory.update({"own": True} if state.current().recipe != before else {"saved": None})
+
+    st.data_editor(
+        table,
+        key=key,
+        on_change=save,
+        hide_index=True,
+        height=min(340, 35 * len(table) + 38),
+        placeholder="",
+        **options,
+    )

@@ -1,0 +1,87 @@
+"""Data: read a table, choose the target and roles, and hold out test rows."""
+
+import streamlit as st
+
+from components import (
+    advice,
+    background,
+    columns,
+    layout,
+    navigation,
+    reading,
+    state,
+    uploads,
+    views,
+)
+from preplab.charts import data
+from preplab.errors import PrepError
+
+
+def welcome() -> None:
+    uploads.table_uploader()
+    st.caption(f"{uploads.FORMATS} The file is saved where PrepLab runs, and sent nowhere else.")
+    st.subheader("Or try a sample", anchor=False)
+    uploads.samples(detailed=True)
+
+
+def explore() -> None:
+    name = views.pick_column(list(run.table.columns), key="data")
+    related = run.roles.target not in (None, name)
+    for place, draw in zip(
+        st.columns(1 + related), (data.distribution, data.relation_to_target), strict=False
+    ):
+        with place:
+            views.chart(draw(run, name), draw.__name__, "This column is empty.")
+
+
+layout.heading("data", "Turn a messy table into model-ready data, and keep the code that does it.")
+if state.project() is None:
+    welcome()
+    raise background.Stop
+
+try:
+    with st.container():
+        run = background.open_run()
+except PrepError as error:
+    with views.explaining():
+        reading.refusal(error, state.current().recipe.read)
+    st.subheader("Or start with another file", anchor=False)
+    welcome()
+    raise background.Stop from None
+
+with st.container():
+    reading.doubts(run.table)
+    advice.suggestion_reasons(run)
+settings, effect = layout.columns()
+with settings:
+    columns.target(run)
+    columns.split(run)
+    with views.explaining():
+        advice.suggest_button(run)
+    with st.popover("Use another file", icon=":material/upload:", width="stretch"):
+        st.checkbox(
+            "Keep this recipe", key="keep recipe", help="This project stays on the Projects page."
+        )
+        uploads.table_uploader()
+        uploads.samples(detailed=False)
+
+with effect:
+    frame = run.table.frame
+    with st.container(horizontal=True):
+        size = st.empty()
+        size.markdown(data.size(run))
+        st.session_state["findings line"] = st.empty()
+    refusals = st.container()
+    tabs = {
+        "Preview": lambda: views.preview(frame, len(frame)),
+        "Columns": lambda: columns.editor(run),
+        "Explore": explore,
+        "How this file was read": lambda: reading.panel(run.recipe.read, run.table),
+    }
+    views.tabs("data", tabs)
+    with refusals, views.explaining():
+        background.finish(run, "data")
+        size.markdown(data.outcome(run))
+
+navigation.show_recipe(run)
+layout.footer(run, "data")

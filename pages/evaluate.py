@@ -1,0 +1,102 @@
+"""Evaluate: did the recipe help, and is there a better one?"""
+
+import streamlit as st
+
+from components import background, layout, navigation, state, views
+from preplab.advice.evaluate import evaluate, score_test_rows
+from preplab.advice.scoring import MODELS
+from preplab.advice.search import MOST_TRIALS, search
+from preplab.charts import scores
+from preplab.engine import LAST
+from preplab.recipe import STEPS, Edits
+
+run = layout.require_run(
+    "evaluate", "Measure whether the recipe helps a model, without touching the test rows.", LAST
+)
+if not run.roles.target:
+    st.info("Scores need a target. Choose one on the Data page, or go on to Export without.")
+    navigation.link("data", "Go to Data")
+    navigation.link_to_next("evaluate")
+    raise background.Stop
+key = run.keys[LAST]
+DIGITS = st.column_config.NumberColumn(format="%.4f")
+
+
+def did_it_help() -> None:
+    st.caption(
+        "Three models are cross-validated, with the whole recipe refitted in each fold. "
+        "The baseline only fills gaps with the mean and one-hot encodes."
+    )
+    found = background.on_request(
+        "Score the recipe",
+        "evaluate",
+        key,
+        lambda: evaluate(run),
+        run.recall(LAST, "evaluation"),
+        type="primary",
+    )
+    if found:
+        chart, table = st.columns([2, 3], vertical_alignment="center")
+        with chart:
+            views.chart(scores.recipe_chart(found), "recipe")
+        with table:
+            views.table(found.scores_table())
+            st.caption(f"On {found.basis}. ± is a 95% interval.")
+        st.subheader("Each step, on against off", anchor=False)
+        views.table(found.steps_table())
+        views.chart(scores.steps_chart(found), "steps")
+
+
+def find_better() -> None:
+    st.caption(
+        f"Tries up to {MOST_TRIALS} changes, one at a time, and keeps each that measurably helps. "
+        "On a tie the simpler recipe wins."
+    )
+    model = st.segmented_control(
+        "Model", list(MODELS), default="linear", format_func=MODELS.get, required=True
+    )
+    known = run.recall(LAST, ("search", model))
+    found = background.on_request(
+        "Search", "search", f"{key} {model}", lambda: search(run, model), known, type="primary"
+    )
+    if not found:
+        return
+    start, best = found.trials[0], found.best
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if best is start:
+            st.success("No change did measurably better. Keep your recipe.")
+        else:
+            st.markdown(
+                f"{found.metric} goes from **{start.score:.4f}** to **{best.score:.4f}**.",
+                width="content",
+            )
+            steps = {(step,): best.recipe.at((step,)) for step in STEPS}
+            st.button("Adopt the best recipe", type="primary", on_click=adopt, args=(steps,))
+    views.table(found.leaderboard(), height=300, column_config={found.metric: DIGITS})
+    st.caption(f"On {found.basis}. The best of many tries flatters a little; the test rows do not.")
+
+
+def adopt(steps: Edits) -> None:
+    state.change(steps)
+    state.tell("The best recipe is on. Undo takes it back.", "success")
+
+
+def test_rows() -> None:
+    if not run.recipe.split:
+        st.info("No rows are held out. Turn that on on the Data page.")
+        return
+    st.caption(
+        "Look once, at the end. If you tune the recipe to this score, it stops being a fair test."
+    )
+    found = background.on_request("Score the test rows", "test", key, lambda: score_test_rows(run))
+    if found:
+        table, basis = found
+        views.table(table, column_config=dict.fromkeys(table.columns[1:], DIGITS))
+        st.caption(basis)
+
+
+views.tabs(
+    "evaluate",
+    {"Did it help?": did_it_help, "Find a better recipe": find_better, "Test rows": test_rows},
+)
+layout.footer(run, "evaluate")

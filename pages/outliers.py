@@ -1,0 +1,95 @@
+"""Outliers: find unusual training rows, and remove, flag or clip them."""
+
+import streamlit as st
+
+from components import controls, forms, layout, views, widgets
+from preplab.charts import outliers
+from preplab.recipe import Edits
+from preplab.steps.outliers import Detector
+from preplab.words import join, quote
+
+run, settings, effect = layout.step_page(
+    "outliers", "A few wild rows can bend every mean and range. Test rows are never removed."
+)
+step = run.recipe.outliers
+
+
+def scores() -> None:
+    if len(hit := outliers.hard_hit_classes(run)):
+        losses = join(f"{share:.0%} of class {quote(name)}" for name, share in hit.items())
+        st.warning(f"This removes {losses}. A rare class can look unusual; consider Flag.")
+    views.chart(outliers.main_chart(run), "scores")
+
+
+def scatter() -> None:
+    names = outliers.telling_columns(run)
+    with st.container(horizontal=True):
+        x, y = (
+            views.pick_column(names, axis, "outliers", at)
+            for at, axis in enumerate(("Across", "Up"))
+        )
+    views.chart(outliers.scatter(run, x, y), "scatter")
+
+
+def distribution() -> None:
+    name = views.pick_column(outliers.telling_columns(run), key="outliers")
+    views.before_after(outliers.distributions(run, name), "outliers")
+
+
+def rows() -> None:
+    table = outliers.flagged_rows(run)
+    config = {
+        "Score": st.column_config.NumberColumn(format="%.3f"),
+        "Why": st.column_config.TextColumn(width="large"),
+    }
+    if table.empty or run.recipe.at(("outliers", "action")) == "clip":
+        views.table(
+            table.drop(columns="Put back"), "No row is beyond the cut.", column_config=config
+        )
+        return
+
+    def put_back(row: int, _: str, ticked: bool) -> Edits:
+        number = int(table["Row"].iloc[row])
+        numbers = sorted({*run.put_back, number} if ticked else {*run.put_back} - {number})
+        return {
+            ("outliers", "put_back"): {"digest": run.source.digest, "rows": numbers}
+            if numbers
+            else None
+        }
+
+    widgets.grid(
+        "outliers",
+        table,
+        run.keys["outliers"],
+        put_back,
+        column_config=config,
+        disabled=["Row", "Score", "Why"],
+    )
+    st.caption(
+        f"The most unusual first, up to {outliers.MOST_LISTED}. Tick a row that you know is real. sd: standard deviations from the median."
+    )
+
+
+if step:
+    with settings:
+        numbers = [name for name, kind in run.roles.features.items() if kind == "number"]
+        same = {
+            "columns": step.columns,
+            "put_back": step.put_back,
+            "action": "flag" if step.action == "flag" else "remove",
+        }
+        controls.method(
+            "Method", ("outliers",), step, Detector.__subclasses__(), start=lambda _: same
+        )
+        with controls.more_options():
+            forms.fields(step, ("outliers",), more=True, names=numbers)
+    tabs = {"Scores": scores, "Scatter": scatter, "Before and after": distribution, "Rows": rows}
+    if run.roles.classes:
+        tabs["Classes"] = lambda: views.chart(outliers.class_chart(run), "classes")
+    layout.effect(run, "outliers", effect, tabs)
+else:
+    effect.info(
+        "Turn this step on to score every training row and see why the unusual ones stand out. "
+        "You can then remove them, only flag them, or put single rows back."
+    )
+layout.footer(run, "outliers")

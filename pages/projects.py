@@ -1,0 +1,67 @@
+"""Projects: every file and recipe of this browser, and loading a saved recipe."""
+
+from datetime import datetime
+
+import streamlit as st
+
+from components import background, layout, navigation, state, uploads, views
+from preplab import limits
+from preplab.errors import PrepError
+from preplab.projects import Project
+from preplab.recipe import STEPS
+from preplab.words import quote, size
+
+layout.heading(
+    "projects", "Each file is saved with its recipe on every change. Only this browser sees them."
+)
+opened, recent = state.project(), state.shelf().recent()
+settings, listed = layout.columns()
+
+
+def about(project: Project) -> str:
+    try:
+        facts, recipe = project.facts, project.recipe
+    except PrepError:
+        return ":red-badge[Damaged] This project cannot be opened."
+    steps = (
+        ", ".join(title for name, title in STEPS.items() if recipe.at((name,))) or "No steps yet"
+    )
+    when = datetime.fromtimestamp(project.changed)
+    return f"**{quote(facts.name)}** {':blue-badge[Open]' * (project == opened)}  \n{steps} · {size(facts.size)} · {when:%d %b %Y, %H:%M}"
+
+
+with listed:
+    if not recent:
+        st.info("There are no projects yet. Each file that you upload becomes one.")
+    for project in recent:
+        with st.container(border=True, gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(about(project), width="stretch")
+                if st.button("Open", key=f"open {project.id}"):
+                    state.open_project(project)
+                    st.switch_page(navigation.page("data"))
+                with st.popover("Delete this project", key=f"ask {project.id}"):
+                    st.markdown(
+                        "This deletes PrepLab's copy of the file, and the recipe. It cannot be undone."
+                    )
+                    st.button(
+                        "Delete for good",
+                        key=f"delete {project.id}",
+                        type="primary",
+                        on_click=state.delete,
+                        args=(project,),
+                    )
+            st.caption(f"Kept in {quote(project.folder, 300)}")
+    if days := limits.expiry_days():
+        st.caption(f"This server deletes a project after {days:g} days without use.")
+
+with settings:
+    if opened:
+        with views.explaining():
+            run = background.open_run()
+            navigation.show_recipe(run)
+            uploads.recipe_uploader(run)
+            st.caption(
+                "It goes onto the open project. Columns that do not match are listed, and the rest applies."
+            )
+    navigation.link("data", "Go to Data")

@@ -1,0 +1,54 @@
+"""Compares imputers by hiding known values and filling them again."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from preplab import fast
+from preplab.engine import Run
+from preplab.errors import PrepError
+from preplab.portable.frames import sample_rows
+from preplab.profile import gap_counts
+from preplab.progress import checking_only, report
+from preplab.steps.impute import Imputer
+
+ROWS, COLUMNS, HIDDEN = 3000, 40, 0.15
+BASIS = (
+    f"{HIDDEN:.0%} of the known values are hidden, in a seeded sample of up to {ROWS:,} training "
+    f"rows and {COLUMNS} number columns, those with most gaps first."
+)
+
+
+def compare_imputers(run: Run) -> pd.DataFrame:
+    """Each method's root mean squared error by column, in the column's standard deviations."""
+    return run.remember("outliers", "imputers", lambda: _compare(run))
+
+
+def _compare(run: Run) -> pd.DataFrame:
+    gaps = gap_counts(run, "outliers").sort_values(ascending=False, kind="stable")
+    rows = sample_rows(
+        run.before("impute").features.select_dtypes("float64"), ROWS, run.recipe.seed
+    )
+    truth = rows[
+        [n for n in gaps.index if n in rows and rows[n].count() >= 10 and rows[n].std() > 0][
+            :COLUMNS
+        ]
+    ]
+    if truth.empty:
+        raise PrepError("Comparing needs a number column with at least 10 known values that vary.")
+    lots = pd.DataFrame(
+        np.random.default_rng(run.recipe.seed).random(truth.shape), truth.index, truth.columns
+    )
+    hidden = lots.where(truth.notna()).rank(pct=True) <= HIDDEN
+    holed, errors = truth.mask(hidden), {}
+    methods = [
+        m.model_validate({}) for m in Imputer.__subclasses__() if m.learns and "number" in m.fills
+    ]
+    for place, method in enumerate(methods):
+        report(f"Filling with: {method.title}", place / len(methods))
+        given = replace(run.given(holed), types=dict.fromkeys(holed, "number"))
+        with checking_only():
+            filled = fast.fit_transform(method.estimator(given), holed)
+        errors[method.title] = ((filled - truth).where(hidden) ** 2).mean() ** 0.5 / truth.std()
+    return pd.DataFrame(errors)

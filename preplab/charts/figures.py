@@ -1,0 +1,257 @@
+"""The shapes of all charts. They take bins or a stated sample, never every row."""
+
+import html
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from preplab.portable.frames import sample_rows
+from preplab.profile import Spread, numbers_of
+from preplab.steps.encode import level_counts
+from preplab.words import shorten
+
+# Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
+BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"
+SERIES = {"Before": BEFORE, "Training": BEFORE, "After": AFTER, "New": AFTER, "Filled": AFTER}
+CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6", NEUTRAL]
+DIVERGING = [[0, BEFORE], [0.5, "rgba(138,147,160,0.12)"], [1, AFTER]]
+POINTS = 3000
+MOST_BARS = 20
+HEIGHT = 330
+GAP = "(gap)"
+
+
+def safe(text: object, limit: int = 34) -> str:
+    """The user's text, such that plotly shows it as typed."""
+    return html.escape(shorten(str(text), limit), quote=False).replace("%{", "&#37;{")
+
+
+def colour(name: str, place: int = 0) -> str:
+    return SERIES.get(name, CLASSES[place % len(CLASSES)])
+
+
+def figure(traces: Sequence[dict], x: str, y: str, note: str = "", **layout: Any) -> go.Figure:
+    """`note` says which part of the data is shown. Axis names are made safe here."""
+    settings: dict[str, Any] = {
+        "height": HEIGHT,
+        "margin": {"l": 8, "r": 8, "t": 30, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "showlegend": sum("name" in trace for trace in traces) > 1,
+        "meta": note,
+        "template": "none",
+        **layout,
+    }
+    for axis, title in (("xaxis", x), ("yaxis", y)):
+        base = {"title": {"text": safe(title, 60)}, "automargin": True, "zeroline": False}
+        settings[axis] = base | layout.get(axis, {})
+    return go.Figure({"data": list(traces), "layout": settings})
+
+
+def ticks(names: Iterable[object], limit: int = 34) -> dict[str, Any]:
+    """Names as the labels of places 0, 1, 2, so that none is taken for a number or another."""
+    labels = [safe(GAP if pd.isna(name) else name, limit) for name in names]
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "showgrid": False,
+    }
+
+
+def showing(shown: int, total: int, what: str) -> str:
+    return f"Showing {shown:,} of {total:,} {what}." if shown < total else ""
+
+
+def rule(value: float, text: str, axis: str = "x", log: bool = False) -> dict[str, Any]:
+    """A dashed line with a label, as layout settings."""
+    other = "y" if axis == "x" else "x"
+    line = {"type": "line", f"{axis}0": value, f"{axis}1": value, f"{other}ref": "paper"}
+    line |= {f"{other}0": 0, f"{other}1": 1, "line": {"color": MARKED, "dash": "dash", "width": 2}}
+    label = {
+        axis: np.log10(value) if log else value,
+        f"{other}ref": "paper",
+        other: float(axis == "y"),
+        "text": text,
+    }
+    label |= {
+        "showarrow": False,
+        "xanchor": "left" if axis == "x" else "right",
+        "yanchor": "bottom",
+        "font": {"color": MARKED},
+    }
+    return {"shapes": [line], "annotations": [label]}
+
+
+def bars(
+    table: pd.DataFrame, value: str, what: str = "columns", most: int = MOST_BARS, **layout: Any
+) -> go.Figure:
+    """A row of bars for each of the table's first rows, and a colour for each of its columns."""
+    shown = table.head(most)
+    names = ticks(shown.index)
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": str(name),
+            "x": values.to_numpy(dtype=float),
+            "y": names["tickvals"],
+            "hovertext": [safe(label, 80) for label in shown.index],
+            "hovertemplate": "%{hovertext}: %{x:,.4~r}",
+            "marker": {"color": colour(str(name), place)},
+        }
+        for place, (name, values) in enumerate(shown.items())
+    ]
+    height = min(470, max(200, 100 + len(shown) * (14 + 6 * shown.shape[1])))
+    note = showing(len(shown), len(table), what)
+    return figure(
+        traces, value, "", note, yaxis=names | {"autorange": "reversed"}, height=height, **layout
+    )
+
+
+def bin_edges(values: np.ndarray, bins: int = 40) -> np.ndarray:
+    low, high = np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
+    if not np.isfinite(high - low):
+        return np.array([0.0, 1.0])
+    if high - low <= 1e-12 * abs(high):
+        return np.array([low, low]) + np.array([-0.5, 0.5]) * max(1, abs(low) * 1e-6)
+    head = values[:1000]
+    if high - low <= 60 and abs(high) < 1e12 and not (np.floor(head) < head).any():
+        return np.arange(low - 0.5, high + 1)
+    return np.linspace(low, high, bins + 1)
+
+
+def histogram(
+    columns: Mapping[str, pd.Series], x: str, stack: bool = False, **layout: Any
+) -> go.Figure:
+    """Columns over the first one's bins. Levels get a bar each."""
+    first = next(iter(columns.values()))
+    if first.dtype.kind not in "fuM":
+        counts = pd.DataFrame(
+            {name: level_counts(c.dropna()) for name, c in columns.items()}
+        ).fillna(0)
+        counts = counts.loc[counts.sum(axis=1).sort_values(ascending=False).index]
+        return bars(counts, "Rows", "levels", barmode="stack" if stack else "group")
+    values = {name: numbers_of(column) for name, column in columns.items()}
+    edges = bin_edges(
+        np.concatenate(list(values.values())) if stack else next(iter(values.values()))
+    )
+    traces = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": (edges[:-1] + edges[1:]) / 2,
+            "y": np.histogram(numbers, len(edges) - 1, (edges[0], edges[-1]))[0],
+            "width": np.diff(edges) * 0.94,
+            "marker": {"color": MARKED if name == "Outliers" else colour(name, place)},
+        }
+        for place, (name, numbers) in enumerate(values.items())
+    ]
+    if first.dtype.kind == "M":
+        layout["xaxis"] = {"type": "date"}
+    return figure(traces, x, "Rows", barmode="stack" if stack else "overlay", **layout)
+
+
+def boxes(
+    spreads: Mapping[object, Spread], series: str, value: str = "Value", **layout: Any
+) -> go.Figure:
+    """Box plots from quartiles, with the least and greatest values as dots."""
+    names, cuts = ticks(spreads, 22), np.array([spread.percentiles for spread in spreads.values()])
+    places, paint = names["tickvals"], colour(series)
+    box = {
+        "type": "box",
+        "orientation": "h",
+        "y": places,
+        "marker": {"color": paint},
+        "line": {"width": 1.5},
+    }
+    box |= {"q1": cuts[:, 25], "median": cuts[:, 50], "q3": cuts[:, 75], "hoverinfo": "x"}
+    box |= {"lowerfence": [s.whiskers[0] for s in spreads.values()]}
+    box |= {"upperfence": [s.whiskers[1] for s in spreads.values()]}
+    ends = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": np.r_[cuts[:, 0], cuts[:, -1]],
+        "y": places * 2,
+    }
+    ends |= {"marker": {"color": paint, "size": 4}, "hoverinfo": "x"}
+    height = max(220, 90 + 24 * len(spreads))
+    return figure(
+        [box, ends],
+        value,
+        "",
+        **{"yaxis": names | {"autorange": "reversed"}, "height": height} | layout,
+    )
+
+
+def sampled(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, str]:
+    rows = sample_rows(table, POINTS, seed)
+    return rows, f"A seeded sample of {len(rows):,} of {len(table):,} rows." * (
+        len(rows) < len(table)
+    )
+
+
+def points(
+    rows: pd.DataFrame, paint: Any, name: str | None = None, **marker: Any
+) -> dict[str, Any]:
+    """A scatter of a table's two or three columns. Hovering gives the row's number."""
+    trace = {axis: rows.iloc[:, at].to_numpy() for at, axis in enumerate("xyz"[: rows.shape[1]])}
+    solid = rows.shape[1] == 3
+    return trace | {
+        "type": "scatter3d" if solid else "scatter" if len(rows) <= 1000 else "scattergl",
+        "mode": "markers",
+        "customdata": (rows.index + 1).to_numpy(),
+        "hovertemplate": "Row %{customdata}: %{x:.4~r}, %{y:.4~r}<extra></extra>",
+        "marker": {"color": paint, "size": 3 if solid else 5, "opacity": 0.7, **marker},
+        **({"name": safe(name)} if name is not None else {}),
+    }
+
+
+def points_by_target(rows: pd.DataFrame, target: pd.Series | None, classes: bool) -> list[dict]:
+    if target is None:
+        return [points(rows, AFTER)]
+    if not classes:
+        scale = {
+            "colorscale": [[0, BEFORE], [1, AFTER]],
+            "cmin": target.quantile(0.02),
+            "cmax": target.quantile(0.98),
+        }
+        bar = {"title": {"text": safe(target.name, 16)}, "thickness": 12}
+        return [points(rows, target.to_numpy(), colorbar=bar, **scale)]
+    labels = class_names(target)
+    top = labels.value_counts().index[: len(CLASSES) - 1]
+    traces = [
+        points(rows[labels == name], CLASSES[at], name) for at, name in enumerate(sorted(top))
+    ]
+    rest = ~labels.isin(top)
+    return [*traces, *([points(rows[rest], NEUTRAL, "(others)")] if rest.any() else [])]
+
+
+def class_names(target: pd.Series) -> pd.Series:
+    return (target.astype("int64") if target.dtype == "float64" else target).astype("str")
+
+
+def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
+    """For values from -1 to 1."""
+    names = [[f"{safe(row)} · {safe(column)}" for column in table] for row in table.index]
+    trace = {
+        "type": "heatmap",
+        "z": table.to_numpy().round(3),
+        "zmin": -1,
+        "zmax": 1,
+        "text": names,
+    }
+    trace |= {
+        "colorscale": DIVERGING,
+        "hovertemplate": "%{text}: %{z}<extra></extra>",
+        "xgap": 1,
+        "ygap": 1,
+    }
+    trace |= {"colorbar": {"title": {"text": value}, "thickness": 12}}
+    if max(table.shape) <= 10:
+        trace["texttemplate"] = "%{z:.2f}"
+    rows = ticks(table.index, 24) | {"autorange": "reversed"}
+    height = min(500, max(HEIGHT, 130 + 18 * len(table)))
+    return figure([trace], "", "", note, xaxis=ticks(table.columns, 16), yaxis=rows, height=height)

@@ -1,0 +1,99 @@
+"""Where the gaps are, and what filled them."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from preplab.charts import figures
+from preplab.engine import Run
+from preplab.portable.filling import ModelFill
+from preplab.profile import gap_counts
+from preplab.words import count, number
+
+MAP_BANDS = 120
+
+
+def holed_columns(run: Run) -> list[str]:
+    """The columns with gaps before the step, the worst first."""
+    gaps = gap_counts(run, "outliers")
+    return list(gaps[gaps > 0].sort_values(ascending=False, kind="stable").index)
+
+
+def outcome(run: Run) -> str:
+    before, holed = int(gap_counts(run, "outliers").sum()), len(holed_columns(run))
+    if not before:
+        return "The training rows have no gaps. This step still fills any in test or new rows."
+    found = f"**{count(before, 'gap')}** in {count(holed, 'column')}"
+    if not run.recipe.impute:
+        return f"{found}."
+    rows = len(run.before("impute").features) - len(run.stage("impute").features)
+    columns = sum(len(step.dropped) for step in run.stage("impute").steps_of("impute"))
+    dropped = [count(n, noun) for n, noun in ((columns, "column"), (rows, "row")) if n]
+    ending = f" Dropped {' and '.join(dropped)}." if dropped else ""
+    return f"{found} before, **{int(gap_counts(run, 'impute').sum()):,}** after.{ending}"
+
+
+def main_chart(run: Run) -> go.Figure | None:
+    if not (holed := holed_columns(run)):
+        return None
+    table = pd.DataFrame({"Before": gap_counts(run, "outliers")[holed]})
+    if run.recipe.impute:
+        table["After"] = gap_counts(run, "impute").reindex(holed, fill_value=0)
+    return figures.bars(table, "Gaps", "columns with gaps", 15).update_traces(
+        texttemplate="%{x:,}", textposition="outside", cliponaxis=False
+    )
+
+
+def filled_columns(run: Run) -> list[str]:
+    return [name for name in holed_columns(run) if name in run.stage("impute").features]
+
+
+def filled_chart(run: Run, name: str) -> go.Figure:
+    after = run.stage("impute").features[name]
+    was_gap = run.table.frame[name].isna().to_numpy()[after.index]
+    return figures.histogram({"Known": after[~was_gap], "Filled": after[was_gap]}, name, stack=True)
+
+
+def gap_map(run: Run) -> go.Figure:
+    features, holed = run.before("impute").features, holed_columns(run)
+    starts = np.unique(np.linspace(0, len(features), MAP_BANDS, endpoint=False).astype(int))
+    sizes, shown = np.diff(starts, append=len(features)), holed[:25]
+    shares = [
+        np.add.reduceat(features[name].isna().to_numpy(), starts, dtype=int) / sizes
+        for name in shown
+    ]
+    trace = {
+        "type": "heatmap",
+        "z": np.round(shares, 3),
+        "x": features.index[starts] + 1,
+        "zmin": 0,
+        "ygap": 2,
+    }
+    trace |= {"colorscale": [figures.DIVERGING[1][1], figures.BEFORE]}
+    trace |= {"colorbar": {"title": {"text": "Gaps"}, "tickformat": ".0%", "thickness": 12}}
+    trace |= {"hovertemplate": "Near row %{x}: %{z:.0%} gaps<extra></extra>"}
+    note = figures.showing(len(shown), len(holed), "columns with gaps")
+    rows = figures.ticks(shown) | {"autorange": "reversed"}
+    return figures.figure(
+        [trace], "Row of the table", "", note, yaxis=rows, height=max(220, 90 + 16 * len(shown))
+    )
+
+
+def comparison_chart(errors: pd.DataFrame) -> go.Figure:
+    chart = figures.bars(errors, "Error on hidden values (1 = the column's own spread)", most=10)
+    return chart.update_layout(height=min(480, 130 + 14 * errors.head(10).size))
+
+
+def learned(run: Run) -> pd.DataFrame:
+    gaps, fills = gap_counts(run, "outliers"), {}
+    for step in run.stage("impute").steps_of("impute"):
+        fills |= {name: f"(dropped: {why})" for name, why in step.dropped.items()}
+        for estimator, names, _ in step.routes:
+            if isinstance(estimator, ModelFill):
+                fills |= dict.fromkeys(estimator.columns or names, "(predicted from other columns)")
+            for name, value in zip(names, getattr(estimator, "statistics_", []), strict=False):
+                fills[name] = number(value) if isinstance(value, float) else str(value)
+    table = pd.DataFrame({"Gaps": gaps, "Filled with": pd.Series(fills, dtype="str")}).loc[
+        gaps.index
+    ]
+    return table.sort_values("Gaps", ascending=False, kind="stable").reset_index(names="Column")

@@ -1,0 +1,52 @@
+"""How a new file differs from the training rows."""
+
+from itertools import pairwise
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from preplab.charts import figures
+from preplab.newdata.drift import COLUMNS, MOST_LEVELS, SHIFTED, Baseline, Drift
+from preplab.words import number
+
+
+def surprises_chart(table: pd.DataFrame, rows: int) -> go.Figure | None:
+    counts = table.set_index("Column")[COLUMNS[2:-1]]
+    counts = counts.loc[
+        counts.sum(axis=1).loc[lambda total: total > 0].sort_values(ascending=False).index
+    ]
+    if counts.empty:
+        return None
+    chart = figures.bars(
+        counts.loc[:, counts.any()], f"Rows, of {rows:,}", "affected columns", 12, barmode="stack"
+    )
+    return chart.update_layout(showlegend=True, height=130 + 22 * min(12, len(counts)))
+
+
+def shift_chart(table: pd.DataFrame) -> go.Figure:
+    shifts = table.set_index("Column")[["Shift"]].sort_values("Shift", ascending=False)
+    line = figures.rule(SHIFTED, " large shift")
+    chart = figures.bars(
+        shifts.set_axis(["New"], axis=1), "Population stability index", most=12, **line
+    )
+    return chart.update_xaxes(range=[0, max(SHIFTED * 1.4, shifts.max(axis=None) * 1.05)])
+
+
+def comparison_chart(baseline: Baseline, drift: Drift, name: str, dated: bool) -> go.Figure:
+    if baseline.levels is None:
+        cuts = baseline.edges[1:-1]
+        ends = [
+            f"{pd.Timestamp(cut, unit='ms'):%Y-%m-%d}" if dated and pd.notna(cut) else number(cut)
+            for cut in cuts
+        ]
+        labels = [
+            f"up to {ends[0]}",
+            *(f"{low} to {high}" for low, high in pairwise(ends)),
+            f"above {ends[-1]}",
+        ]
+    else:
+        labels = [*baseline.levels[:MOST_LEVELS], "(others)"]
+    counts = pd.DataFrame({"Training": baseline.counts, "New": drift.bins[name]}, labels)
+    return figures.bars(counts / counts.sum(), "Share of rows", "bins").update_xaxes(
+        tickformat=".0%"
+    )
