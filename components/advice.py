@@ -3,8 +3,9 @@
 import streamlit as st
 
 from components import background, navigation, state, views
-from preplab.advice.findings import SAMPLE, Finding, findings
+from preplab.advice.findings import Finding, findings
 from preplab.advice.suggest import suggest_recipe
+from preplab.advice.training import SAMPLE
 from preplab.cache import key_of
 from preplab.engine import LAST, Run
 from preplab.words import count

@@ -7,6 +7,7 @@ import streamlit as st
 from components import controls, forms, state, widgets
 from preplab.charts import data, figures
 from preplab.engine import Run
+from preplab.portable.names import unique_names
 from preplab.reading.options import ColumnType, Role
 from preplab.recipe import REMOVE, Edits
 from preplab.roles import fits_both_tasks, guess_task
@@ -30,14 +31,13 @@ def target(run: Run) -> None:
         return {("target",): {"column": name, "task": guess_task(run.table.frame[name])}, **split}
 
     names = _of_type(run, "number", "category")
-    widgets.bound(
-        st.selectbox, "Target", ("target",), run.roles.target, choose, options=names, index=None,
-        placeholder="None", help="The column that a model will predict. Optional.",
-    )  # fmt: skip
+    titles = {None: unique_names(["(none)"], names)[0]} | {name: name for name in names}
+    about = "The column that a model will predict. Optional."
+    widgets.choice("Target", ("target",), run.roles.target, titles, choose, help=about)
     if run.roles.target and fits_both_tasks(run.table.frame[run.roles.target]):
-        titles = {"classification": "Classes", "regression": "Amounts"}
+        tasks = {"classification": "Classes", "regression": "Amounts"}
         edits = lambda task: {("target", "task"): task, ("target", "encode"): False}  # noqa: E731
-        widgets.buttons("It holds", ("target", "task"), run.roles.task, titles, edits)
+        widgets.buttons("It holds", ("target", "task"), run.roles.task, tasks, edits)
 
 
 def split(run: Run) -> None:

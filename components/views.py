@@ -61,12 +61,16 @@ def before_after(figures: Sequence[go.Figure], key: str) -> None:
             chart(figure.update_layout(margin_t=8), f"{key} {title}")
 
 
+def grid_look(frame: pd.DataFrame, height: int) -> dict[str, Any]:
+    fits = "content" if 30 * (len(frame) + 1) < height else height
+    return {"hide_index": True, "height": fits, "row_height": 30, "placeholder": ""}
+
+
 def table(frame: pd.DataFrame, empty: str = "", height: int = 370, **options: Any) -> None:
     if frame.empty:
         st.info(empty)
         return
-    fits = min(height, 35 * len(frame) + 38)
-    st.dataframe(frame, hide_index=True, height=fits, placeholder="", **options)
+    st.dataframe(frame, **grid_look(frame, height), **options)
 
 
 def preview(frame: pd.DataFrame, rows: int, height: int = 330) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from components import state
+from components import state, views
 from preplab.cache import key_of
 from preplab.recipe import REMOVE, Edits, Path
 
@@ -103,8 +103,6 @@ def grid(
         table,
         key=key,
         on_change=save,
-        hide_index=True,
-        height=min(340, 35 * len(table) + 38),
-        placeholder="",
+        **views.grid_look(table, 340),
         **options,
     )

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import runpy
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -74,11 +75,10 @@ def parser() -> argparse.ArgumentParser:
 
 
 def start_app(options: list[str]) -> None:
-    from streamlit.web import cli
-
     package = Path(__file__).resolve().parent
     root = package / "web" if (package / "web").is_dir() else package.parent
-    cli.main(["run", str(root / "app.py"), *options], prog_name="preplab")
+    sys.argv = ["streamlit", "run", str(root / "app.py"), *options]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def main() -> None:

@@ -40,7 +40,7 @@ class Stage:
     steps: tuple[Fitted, ...]
     shapes: dict[str, tuple[int, int]]
     verdict: Verdict | None = None
-    complete_in: list[str] | None = None  # The columns in which a gap dropped a training row.
+    sparse: dict[str, float] | None = None  # If rows with gaps went: the columns not counted.
 
     def steps_of(self, stage: str) -> list[Fitted]:
         return [step for step in self.steps if step.stage == stage]
@@ -157,7 +157,8 @@ class Run:
         elif name == "impute" and self.recipe.at(("impute", "drop_rows")):
             stage = self._without_gaps(stage)
         for part in self.recipe.at((name,)).parts():
-            if (estimator := part.build(self.given(stage.features))) is not None:
+            given = replace(self.given(stage.features), sparse=stage.sparse)
+            if (estimator := part.build(given)) is not None:
                 stage = self._fit(stage, name, part, estimator)
         return replace(stage, shapes={**stage.shapes, name: stage.features.shape})
 
@@ -178,10 +179,10 @@ class Run:
 
     def _without_gaps(self, stage: Stage) -> Stage:
         assert self.recipe.impute is not None
-        holed, columns = rows.rows_with_gaps(stage.features, self.recipe.impute)
+        holed, sparse = rows.rows_with_gaps(stage.features, self.recipe.impute)
         left = stage.rows.without(holed, rows.HAS_GAPS)
         features, steps = self._features(left)
-        result = replace(stage, rows=left, features=features, steps=steps, complete_in=columns)
+        result = replace(stage, rows=left, features=features, steps=steps, sparse=sparse)
         for clip in stage.steps_of("outliers"):  # The whole Pipeline learns from the same rows.
             result = self._fit(result, clip.stage, clip.part, clone(clip.estimator))
         return result

@@ -21,10 +21,11 @@ from sklearn.preprocessing import (
     TargetEncoder,
 )
 
+from preplab.parallel import in_threads
 from preplab.portable.filling import ModelFill
 from preplab.portable.frames import FrameTransformer
 from preplab.portable.projecting import PrincipalComponents
-from preplab.progress import in_threads, report
+from preplab.progress import report
 from preplab.steps.base import need_complete
 from preplab.steps.encode import level_counts
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from preplab.engine import Run
-from preplab.progress import in_threads
+from preplab.parallel import in_threads
 from preplab.steps.encode import level_counts
 
 PERCENTILES = np.linspace(0, 1, 101)

@@ -1,20 +1,12 @@
 """Long work reports its progress here, and learns here that it was cancelled."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from functools import cache
-from typing import TypeVar
-
-from joblib import cpu_count
 
 Listener = Callable[[str, float], None]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
-cores = cache(cpu_count)
 
 
 class Cancelled(Exception):
@@ -40,19 +32,3 @@ def report(label: str, done: float = 0.0) -> None:
     """Say what is being done, and which share of it is finished."""
     if listener := _listener.get():
         listener(label, done)
-
-
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
-    """Map over items on every core, in order, with a report after each."""
-    report(label)
-    if len(items) < 2:
-        return [work(item) for item in items]
-    pool = ThreadPoolExecutor(cores())
-    try:
-        results = []
-        for result in pool.map(work, items):
-            results.append(result)
-            report(label, len(results) / len(items))
-        return results
-    finally:
-        pool.shutdown(cancel_futures=True)

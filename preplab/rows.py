@@ -11,7 +11,8 @@ from sklearn.pipeline import Pipeline
 
 from preplab import fast
 from preplab.errors import PrepError
-from preplab.progress import cores, in_threads, report
+from preplab.parallel import cores, in_threads
+from preplab.progress import report
 from preplab.recipe import Recipe
 from preplab.roles import Roles
 from preplab.steps.base import Given
@@ -70,10 +71,10 @@ def duplicate_rows(table: pd.DataFrame) -> pd.Index:
     return table.index[table.duplicated()] if len(table) else table.index
 
 
-def rows_with_gaps(features: pd.DataFrame, impute: Impute) -> tuple[pd.Index, list[str]]:
-    """The rows with a gap in a column that Impute keeps, and those columns."""
-    judged = impute.dropper().fit_transform(features)
-    return judged.index[judged.isna().any(axis=1)], list(judged)
+def rows_with_gaps(features: pd.DataFrame, impute: Impute) -> tuple[pd.Index, dict[str, float]]:
+    """The rows with a gap in a column that Impute keeps, and the columns that it does not."""
+    dropper = impute.dropper().fit(features)
+    return features.index[dropper.transform(features).isna().any(axis=1)], dropper.dropped_
 
 
 @dataclass(frozen=True)

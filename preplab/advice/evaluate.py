@@ -99,13 +99,13 @@ def score_test_rows(run: Run) -> tuple[pd.DataFrame, str]:
     def score() -> tuple[pd.DataFrame, str]:
         bench, test = Bench(run), run.stage("data").rows.test
         held = sample_rows(pd.DataFrame(index=test), 2 * MOST_ROWS, run.recipe.seed).index
-        scores = {}
-        for place, (title, recipe) in enumerate(
-            {"Baseline": run.recipe.without_steps(), "Recipe": run.recipe}.items()
-        ):
-            report("Scoring the test rows", place / 2)
-            fold = Partition(bench.rows, held, {})
-            scores[f"{title} {bench.metric}"] = bench.score_fold(recipe, list(MODELS), fold)
+        report("Scoring the test rows")
+        recipes = {
+            f"Baseline {bench.metric}": run.recipe.without_steps(),
+            f"Recipe {bench.metric}": run.recipe,
+        }
+        tasks = [(recipe, Partition(bench.rows, held, {})) for recipe in recipes.values()]
+        scores = dict(zip(recipes, bench.score_folds(tasks, list(MODELS)), strict=True))
         basis = (
             f"Fitted on {len(bench.rows):,} of {bench.available:,} training rows, and scored on "
             f"{len(held):,} of {len(test):,} test rows."

@@ -5,7 +5,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
@@ -13,10 +12,9 @@ import pandas as pd
 
 from preplab import fast
 from preplab.advice.leaks import giveaways
+from preplab.advice.training import Training
 from preplab.engine import Run
-from preplab.portable.frames import sample_rows
 from preplab.portable.selecting import VIFSelector, is_constant
-from preplab.profile import Spread, gap_counts, spreads
 from preplab.progress import report
 from preplab.reading.columns import ID_NAME
 from preplab.reading.numbers import is_whole
@@ -25,8 +23,6 @@ from preplab.rows import duplicate_rows
 from preplab.steps.encode import level_counts
 from preplab.words import count, listing, number, quote
 
-SAMPLE = 5000
-GAP_CODE = re.compile(r"-?9{2,}[0-9]?|-9|-?(8{3,}|7{3,})|-[12]0{2,}|-1|-32768|65535")
 CODE_NAME = re.compile(r"(?i)(?:code|type|class|category|zone|region|zip|group|status|kind)s?$")
 Severity = Literal["serious", "worth fixing", "minor"]
 
@@ -43,27 +39,6 @@ class Finding:
     edits: Callable[[Recipe], Edits]
     sure: bool = True
     mended: Callable[[Recipe], bool] = lambda _: False
-
-
-class Training:
-    """The training rows, summarised once for all the checks."""
-
-    def __init__(self, run: Run) -> None:
-        self.run, self.features = run, run.stage("data").features
-        self.rows = len(self.features)
-        self.sample = sample_rows(self.features, SAMPLE, run.recipe.seed)
-        self.gaps = gap_counts(run, "data")
-
-    def named(self, kind: str) -> list[str]:
-        return [name for name, found in self.run.roles.features.items() if found == kind]
-
-    @cached_property
-    def numbers(self) -> dict[str, Spread]:
-        return spreads(self.run, "data", self.named("number"))
-
-    @cached_property
-    def levels(self) -> dict[str, pd.Series]:
-        return {name: level_counts(self.features[name].dropna()) for name in self.named("category")}
 
 
 def _setting(names: list[str], key: str, value: object) -> Callable[[Recipe], Edits]:
@@ -118,32 +93,13 @@ def _identifiers(data: Training) -> Iterator[Finding]:
 
 
 def _gap_codes(data: Training) -> Iterator[Finding]:
-    for name, spread in data.numbers.items():
-        for code in {spread.percentiles[0], spread.percentiles[-1]} if spread.distinct > 3 else ():
-            if GAP_CODE.fullmatch(mark := f"{code:.10g}"):
-                column = data.features[name]
-                rows, rest = int((column == code).sum()), column[column != code]
-                low, high = rest.min(), rest.max()
-                far = max(low - code, code - high) > (high - low) / 2
-                alien = (
-                    code < 0 <= low
-                    and spread.distinct > 10
-                    and (code < -1 or rows > data.rows / 50)
-                )
-                if rows > 1 and (far or alien):
-                    text = (
-                        f"{quote(name)} is {mark} in {count(rows, 'row')}, and all its other values lie "
-                        f"from {number(low)} to {number(high)}. That looks like a code for a gap."
-                    )
-                    yield Finding(
-                        "Code for a gap",
-                        "worth fixing",
-                        "impute",
-                        text,
-                        f"Read {mark} as a gap",
-                        _adding(name, mark),
-                        far or code < -1,
-                    )
+    for name, code in data.gap_codes:
+        text = (
+            f"{quote(name)} is {code.mark} in {count(code.rows, 'row')}, and all its other values "
+            f"lie from {number(code.low)} to {number(code.high)}. That looks like a code for a gap."
+        )
+        fix, edits = f"Read {code.mark} as a gap", _adding(name, code.mark)
+        yield Finding("Code for a gap", "worth fixing", "impute", text, fix, edits, code.sure)
 
 
 def _adding(name: str, mark: str) -> Callable[[Recipe], Edits]:
@@ -281,10 +237,14 @@ def _duplicate_columns(data: Training) -> Iterator[Finding]:
 
 
 def _skew(data: Training) -> Iterator[Finding]:
+    coded = {
+        name for name, *_ in data.gap_codes
+    }  # Their tail is the code, which has its own finding.
     skews = {
         name: spread.skew
         for name, spread in data.numbers.items()
-        if abs(spread.skew) > 3
+        if name not in coded
+        and abs(spread.skew) > 3
         and spread.distinct > 20
         and spread.percentiles[25] < spread.percentiles[75]
     }

@@ -18,8 +18,9 @@ from sklearn.preprocessing import OneHotEncoder
 
 from preplab import fast, limits
 from preplab.cache import Cache
-from preplab.engine import Run
+from preplab.engine import LAST, Run, previous
 from preplab.errors import PrepError
+from preplab.parallel import in_threads
 from preplab.portable.frames import sample_rows
 from preplab.progress import checking_only
 from preplab.recipe import Recipe
@@ -58,13 +59,10 @@ def score_model(model: Any, train: Any, y: np.ndarray, test: Any, truth: np.ndar
     """R², or AUC averaged over the classes. NaN if these rows cannot show either."""
     if len(set(truth)) < 2 or len(set(y)) < 2:
         return np.nan
-    with warnings.catch_warnings():
-        for unscaled_or_rare in (ConvergenceWarning, RuntimeWarning, UserWarning):
-            warnings.simplefilter("ignore", unscaled_or_rare)
-        model.fit(train, y)
-        if not hasattr(model, "classes_"):
-            return float(r2_score(truth, model.predict(test)))
-        chances = model.predict_proba(test)
+    model.fit(train, y)
+    if not hasattr(model, "classes_"):
+        return float(r2_score(truth, model.predict(test)))
+    chances = model.predict_proba(test)
     seen = [(place, label) for place, label in enumerate(model.classes_) if label in truth]
     return float(np.mean([roc_auc_score(truth == c, chances[:, at]) for at, c in seen] or np.nan))
 
@@ -120,23 +118,43 @@ class Bench:
 
     def score(self, recipe: Recipe, models: list[str]) -> dict[str, np.ndarray]:
         """Each model's score in each fold."""
-        scores = [self.score_fold(recipe, models, fold) for fold in self.folds]
+        scores = self.score_folds([(recipe, fold) for fold in self.folds], models)
         result = {name: np.array([fold[name] for fold in scores]) for name in models}
         if any(np.isfinite(values).sum() < 2 for values in result.values()):
             raise PrepError("The target hardly varies within the folds, so no score can be given.")
         return result
 
+    def _held_out(self, run: Run, name: str) -> pd.DataFrame:
+        """A fold's scoring rows after a stage, remembered so that trials share earlier stages."""
+
+        def transform() -> pd.DataFrame:
+            if name == "data":
+                return run.table.frame[list(run.roles.features)].loc[run.stage(name).rows.test]
+            # Impute refits the clipping when it drops rows, so then that is applied anew.
+            again = name == "impute" and run.stage(name).sparse is not None
+            table = self._held_out(run, "data" if again else previous(name))
+            for step in run.stage(name).steps[1:] if again else run.stage(name).steps_of(name):
+                table = fast.transform(step.estimator, table)
+            return table
+
+        return run.remember(name, "held out", transform)
+
     def fold_run(self, recipe: Recipe, fold: Partition) -> Run:
         return Run(self.run.source, self.run.table, recipe, self.cache, fold)
 
-    def score_fold(self, recipe: Recipe, models: list[str], fold: Partition) -> dict[str, float]:
+    def score_folds(
+        self, tasks: list[tuple[Recipe, Partition]], models: list[str]
+    ) -> list[dict[str, float]]:
+        # The filters belong to the process, so they are set round the threads, not in them.
+        with checking_only(), warnings.catch_warnings():
+            for unscaled_or_rare in (ConvergenceWarning, RuntimeWarning, UserWarning):
+                warnings.simplefilter("ignore", unscaled_or_rare)
+            return in_threads(lambda task: self._score_fold(*task, models), tasks, "Scoring")
+
+    def _score_fold(self, recipe: Recipe, fold: Partition, models: list[str]) -> dict[str, float]:
         run = self.fold_run(recipe, fold)
-        with checking_only():
-            stage = run.stage()
-            held = run.table.frame[list(run.roles.features)].loc[fold.test]
-            train, test = _as_matrices(
-                stage.features, fast.transform(run.model(stage).pipeline, held)
-            )
+        stage = run.stage()
+        train, test = _as_matrices(stage.features, self._held_out(run, LAST))
         y, truth = (np.asarray(run.target(rows)) for rows in (stage.features.index, fold.test))
         return {
             name: score_model(

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from preplab.advice.findings import Training, findings
+from preplab.advice.findings import findings
+from preplab.advice.training import Training
 from preplab.engine import Run
 from preplab.recipe import Recipe
 from preplab.words import count, listing

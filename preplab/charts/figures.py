@@ -38,7 +38,15 @@ def figure(traces: Sequence[dict], x: str, y: str, note: str = "", **layout: Any
     settings: dict[str, Any] = {
         "height": HEIGHT,
         "margin": {"l": 8, "r": 8, "t": 30, "b": 8},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "legend": {
+            "orientation": "h",
+            "x": 1,
+            "xanchor": "right",
+            "y": 1,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
+        "uniformtext": {"minsize": 11, "mode": "show"},
         "showlegend": sum("name" in trace for trace in traces) > 1,
         "meta": note,
         "template": "none",
@@ -73,12 +81,12 @@ def rule(value: float, text: str, axis: str = "x", log: bool = False) -> dict[st
     label = {
         axis: np.log10(value) if log else value,
         f"{other}ref": "paper",
-        other: float(axis == "y"),
+        other: float(axis == "x"),
         "text": text,
     }
     label |= {
         "showarrow": False,
-        "xanchor": "left" if axis == "x" else "right",
+        "xanchor": "left",
         "yanchor": "bottom",
         "font": {"color": MARKED},
     }
@@ -104,7 +112,7 @@ def bars(
         }
         for place, (name, values) in enumerate(shown.items())
     ]
-    height = min(470, max(200, 100 + len(shown) * (14 + 6 * shown.shape[1])))
+    height = min(440, max(200, 100 + len(shown) * (14 + 8 * shown.shape[1])))
     note = showing(len(shown), len(table), what)
     return figure(
         traces, value, "", note, yaxis=names | {"autorange": "reversed"}, height=height, **layout

@@ -20,7 +20,7 @@ from preplab.words import count, number, plain, quote
 
 INFINITE = 1e4  # Where the bar of an infinite VIF ends, at least.
 REGRESSION_CELLS = 1_000_000
-MOST_IN_MAP = 24
+MOST_IN_MAP, MOST_BARS = 20, 12
 
 
 def fitted(run: Run, name: str) -> Fitted | None:
@@ -72,18 +72,20 @@ def _before_and_after(
         max(INFINITE, finite.max(initial=0) * 3),
     )
     line = figures.rule(limit, f" limit {number(limit)}", log=True) if limit else {}
-    chart = figures.bars(table.clip(low, high).fillna(low), f"{value} (log scale)", most=15, **line)
+    chart = figures.bars(
+        table.clip(low, high).fillna(low), f"{value} (log scale)", most=MOST_BARS, **line
+    )
     for trace, (_, column), words in zip(chart.data, table.items(), labels, strict=True):
         text = [
             w or ("∞" if np.isinf(v) else number(v)) for w, v in zip(words, column, strict=True)
         ]
         trace.update(
-            text=text[:15],
+            text=text[:MOST_BARS],
             textposition="outside",
             cliponaxis=False,
             hovertemplate="%{hovertext}: %{text}",
         )
-    end = table.clip(low, high).head(15).max(axis=None)
+    end = table.clip(low, high).head(MOST_BARS).max(axis=None)
     return chart.update_xaxes(
         type="log", dtick=1, range=np.log10([low, max(end, limit or 0, low * 4) * 1.8])
     )

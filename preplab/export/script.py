@@ -162,9 +162,12 @@ def _prepare(run: Run, stage: Stage, printer: Printer, assembled: bool) -> str:
     lines = _split_lines(run, stage, printer)
     if outliers := _outlier_lines(run, stage, printer):
         lines += ["", *outliers]
-    if stage.complete_in is not None:
-        printer.topic = "complete"
-        lines.append(f"train = train.dropna(subset={printer.columns(stage.complete_in)})")
+    if stage.sparse is not None:
+        printer.topic, counted = (
+            "complete",
+            [n for n in run.roles.features if n not in stage.sparse],
+        )
+        lines.append(f"train = train.dropna(subset={printer.columns(counted)})")
     target = ", train[TARGET]" if run.roles.target else ""
     calls = {"train": f"preprocessor.fit_transform(train{target})"}
     calls |= {"test": "preprocessor.transform(test)"} if stage.rows.hold_out else {}

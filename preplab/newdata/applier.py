@@ -12,8 +12,9 @@ from preplab.engine import Run
 from preplab.errors import PrepError
 from preplab.model import Model
 from preplab.newdata.drift import Baseline, Drift
+from preplab.parallel import in_threads
 from preplab.portable.cells import to_text
-from preplab.progress import checking_only, in_threads, report
+from preplab.progress import checking_only, report
 from preplab.reading.columns import Column, judge
 from preplab.reading.dates import order_of
 from preplab.reading.grid import Grid, Layout, open_layout

@@ -1,7 +1,7 @@
 """What the Impute step needs beyond scikit-learn's imputers."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,13 +15,18 @@ from preplab.portable.names import unique_names
 
 
 class DropSparse(ColumnDropper):
-    """Drops the columns that are empty, or whose share of gaps is above `max_share`."""
+    """Drops the columns that are empty, or whose share of gaps is above `max_share`.
 
-    def __init__(self, max_share: float = 1.0) -> None:
+    `measured` gives the shares of columns that were judged before rows with gaps were dropped.
+    """
+
+    def __init__(self, max_share: float = 1.0, measured: Mapping[str, float] | None = None) -> None:
         self.max_share = max_share
+        self.measured = measured
 
     def learn(self, table: pd.DataFrame, y: Any) -> None:
         shares = table.isna().mean()
+        shares.update(self.measured or {})
         self.dropped_ = shares[(shares > self.max_share) | (shares == 1)].to_dict()
 
 

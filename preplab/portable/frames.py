@@ -12,6 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 class FrameTransformer(TransformerMixin, BaseEstimator):
     """scikit-learn's contract, for a step that only says how to `learn` and `apply` on a table."""
 
+    accepts_gaps = True
+
     def fit(self, X: Any, y: Any = None) -> Self:
         table = self._as_table(X, reset=True)
         self.learn(table, y)
@@ -30,12 +32,13 @@ class FrameTransformer(TransformerMixin, BaseEstimator):
     def _as_table(self, X: Any, reset: bool) -> pd.DataFrame:
         if isinstance(X, pd.DataFrame):
             return validate_data(self, X, reset=reset, skip_check_array=True)
-        values = validate_data(self, X, reset=reset, dtype="float64", ensure_all_finite="allow-nan")
+        finite = "allow-nan" if self.accepts_gaps else True
+        values = validate_data(self, X, reset=reset, dtype="float64", ensure_all_finite=finite)
         return pd.DataFrame(values).add_prefix("x")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = self.accepts_gaps
         return tags
 
 

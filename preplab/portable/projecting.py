@@ -16,6 +16,8 @@ class PrincipalComponents(FrameTransformer):
     components than the data has, so it survives a refit on fewer rows or columns.
     """
 
+    accepts_gaps = False
+
     def __init__(self, n_components: float = 0.95, whiten: bool = False) -> None:
         self.n_components = n_components
         self.whiten = whiten

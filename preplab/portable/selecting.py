@@ -65,6 +65,8 @@ class VarianceSelector(ColumnDropper):
 class CorrelationSelector(ColumnDropper):
     """Of two numeric columns that correlate above `threshold`, drops the later one."""
 
+    accepts_gaps = False
+
     def __init__(self, threshold: float = 0.95, protect: Sequence[str] = ()) -> None:
         self.threshold = threshold
         self.protect = protect
@@ -87,6 +89,8 @@ class VIFSelector(ColumnDropper):
 
     `dropped_` has each one's VIF at its turn. Of a tie, the last column goes.
     """
+
+    accepts_gaps = False
 
     def __init__(self, threshold: float = 10.0, protect: Sequence[str] = ()) -> None:
         self.threshold = threshold
@@ -124,6 +128,8 @@ class BestKSelector(ColumnDropper):
 
     The scores come from a seeded sample of at most `sample` rows.
     """
+
+    accepts_gaps = False
 
     def __init__(
         self,

@@ -60,6 +60,14 @@ class Delimited:
         records = self._first_records(options.header_row or 0)
         self.header = find_header(records, options.header_row, known)
         self.fields = max(self.header.width, *map(len, records[self.header.skip :]))
+        self.old_mac = "\r\n" not in start and start.count("\r") > start.count("\n")
+        # pandas would skip such a line together with the next one, and so lose a row.
+        if not self.old_mac and "\r" in start.splitlines(keepends=True)[: self.header.skip]:
+            raise PrepError("The file mixes two kinds of line end above its header. Save it again.")
+        if not options.encoding and not self.encoding.startswith("utf"):
+            self.notes.append(
+                _encoding_note(evidence.decode(self.encoding, "replace"), self.encoding)
+            )
 
     def _telling_bytes(self, whole: bool) -> bytes:
         """The first stretch of the file that is not plain ASCII, or else its start."""
@@ -113,6 +121,7 @@ class Delimited:
     def dialect(self) -> dict[str, Any]:
         """The arguments of `pd.read_csv` that say how the text is laid out."""
         dialect: dict[str, Any] = {"sep": self.separator, "encoding": self.encoding}
+        dialect |= {"lineterminator": "\r"} if self.old_mac else {}
         return dialect | ({"skipinitialspace": True} if self.padded_quotes else {})
 
     @property
@@ -124,14 +133,13 @@ class Delimited:
             "Separator": SEPARATORS.get(self.separator, self.separator),
         }
 
-    def _read_csv(self, file: Any, **options: Any) -> Any:
-        # One spare column shows rows that are too long, which pandas would cut without a word.
+    def _read_csv(self, file: Any, spare: int = 0, **options: Any) -> Any:
         return pd.read_csv(
             file,
             **self.dialect,
             skiprows=self.header.first_data_row,
             header=None,
-            names=self.header.names(self.fields + 1),
+            names=self.header.names(self.fields + spare),
             index_col=False,
             dtype=TEXT,
             keep_default_na=False,
@@ -158,10 +166,15 @@ class Delimited:
             return self._read_csv(file)
 
     def blocks(self, cells: int) -> Iterator[tuple[pd.DataFrame, float]]:
-        """Blocks of about this many cells, each with the share of the file read so far."""
+        """Blocks of about this many cells, each with the share of the file read so far.
+
+        A spare column takes a trailing separator that the first rows did not show.
+        """
         with self._explaining(), self.packing.open(self.path) as file:
             try:
-                for block in self._read_csv(file, chunksize=max(200, cells // self.fields)):
+                for block in self._read_csv(
+                    file, spare=1, chunksize=max(200, cells // self.fields)
+                ):
                     yield block, 0 if self.packing.compression else file.tell() / self.size
             except pd.errors.ParserError as error:
                 raise (self.long_row() if "Expected" in str(error) else error) from None
@@ -190,6 +203,16 @@ def _detect_encoding(evidence: bytes) -> str:
     if found is None:
         raise PrepError(f"This file is not text, so it holds no table. {NO_TABLE}")
     return "utf-8" if found == "ascii" else found
+
+
+def _encoding_note(text: str, encoding: str) -> Note:
+    """Older encodings carry no mark, so the user gets a word to judge the guess by."""
+    word = re.search(r"[A-Za-z]{0,20}[^\x00-\x7f][^\x00-\x40|]{0,20}", text)
+    example = f", which gives {quote(word[0])}" if word else ""
+    odd = encoding != "cp1252" or re.search(r"[^\x00-\x7f]{3}", text) is not None
+    return Note(
+        f"Read the text as {encoding}{example}. If that looks wrong, set the encoding.", odd
+    )
 
 
 def _refuse_other_formats(start: str) -> None:

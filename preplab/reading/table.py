@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from preplab.cache import Cache, key_of
+from preplab.parallel import in_threads
 from preplab.portable.cells import to_text
 from preplab.portable.loading import empty_rows
-from preplab.progress import in_threads, report
+from preplab.progress import report
 from preplab.reading.columns import Column, judge
 from preplab.reading.delimited import Delimited
 from preplab.reading.grid import Grid, Layout, read_grid

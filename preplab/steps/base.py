@@ -28,6 +28,7 @@ class Given:
     seed: int
     task: Task | None = None
     classes: int = 0
+    sparse: dict[str, float] | None = None  # Shares of gaps from before rows with gaps went.
 
     def sources(self, kind: ColumnType) -> list[str]:
         """The file's features of one type, even those dropped here: a refit may keep them."""

@@ -182,8 +182,10 @@ class Impute(Step):
     def method_for(self, name: str, kind: ColumnType) -> Imputer:
         return self.columns.get(name, self.numbers if kind == "number" else self.categories)
 
-    def dropper(self) -> DropSparse:
-        return DropSparse(1.0 if self.max_gap_share is None else self.max_gap_share)
+    def dropper(self, measured: dict[str, float] | None = None) -> DropSparse:
+        return DropSparse(
+            1.0 if self.max_gap_share is None else self.max_gap_share, measured or None
+        )
 
     def parts(self) -> list[Part]:
         models = {repr(m): m for m in (self.numbers, *self.columns.values()) if m.reads_others}
@@ -203,7 +205,7 @@ class Impute(Step):
 
     def _drop(self, given: Given) -> DropSparse | None:
         has_empty = any(not column.count() for _, column in given.table.items())
-        return self.dropper() if has_empty or self.max_gap_share is not None else None
+        return self.dropper(given.sparse) if has_empty or self.max_gap_share is not None else None
 
     def _indicators(self, given: Given) -> GapIndicators | None:
         return GapIndicators() if self.indicators else None

@@ -11,7 +11,9 @@ import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('[data-testid="stMain"] h1')
@@ -101,17 +103,21 @@ class Tab:
 
     def tick(self, label):
         """A toggle, a checkbox or one of a row of buttons."""
-        return self.act(self.main.get_by_text(label, exact=True).locator("visible=true").first.click)
+        return self.act(
+            self.main.get_by_text(label, exact=True).locator("visible=true").first.click
+        )
 
     def open_tab(self, label):
         return self.act(self.main.get_by_role("tab", name=label, exact=True).click)
 
     def choose(self, label, option):
-        box = self.page.get_by_role("combobox", name=re.compile(f"(^|\\. ){re.escape(label)}$")).first
+        box = self.page.get_by_role(
+            "combobox", name=re.compile(f"(^|\\. ){re.escape(label)}$")
+        ).first
         box.click()
         box.fill(option)
         seconds = self.act(self.page.get_by_role("option", name=option, exact=True).click)
-        self.page.keyboard.press("Escape")
+        self.main.locator("h1").click()  # Closes a list that takes several choices.
         return seconds
 
     def enter(self, label, value):

@@ -1,0 +1,1 @@
+"""PrepLab beside its peers, timed in one run: `python -m benchmarks`."""

@@ -1,0 +1,86 @@
+"""Clicks in Chromium with all six steps on, from the click until the page has finished redrawing."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.common import Rows, table_file
+from preplab.recipe import STEPS
+from tests.browser.driver import Server, Tab, launch, new_context
+
+# For each page, settings that were not tried before, so that nothing comes from the cache.
+CHANGES: dict[str, list[tuple[str, str, Any]]] = {
+    "Outliers": [("enter", "Contamination", share) for share in (0.02, 0.03, 0.005, 0.015, 0.04)],
+    "Impute": [
+        *(("choose", "Numbers", title) for title in ("Mean", "Most frequent", "Constant")),
+        *(("choose", "Categories", title) for title in ("Own level", "Constant")),
+    ],
+    "Encode": [
+        ("choose", "Categories", title)
+        for title in ("Ordinal", "Frequency", "Leave as text", "One-hot")
+    ],
+    "Select": [("enter", "VIF threshold", limit) for limit in (5, 20, 3)]
+    + [("enter", "Variance threshold", limit) for limit in (0.01, 0.05)],
+    "Scale": [
+        ("choose", "Method", title)
+        for title in ("Min-max", "Max-abs", "Robust", "Log", "Quantile", "Power")
+    ],
+    "PCA": [("enter", "Variance to keep", share) for share in (0.9, 0.8, 0.99, 0.7, 0.5)],
+}
+
+
+@contextmanager
+def app() -> Iterator[tuple[Server, Any]]:
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        server = Server(Path(home)).start()
+        try:
+            yield server, launch(playwright)
+        finally:
+            server.kill()
+
+
+def start(server: Server, browser: Any, data: Path) -> tuple[Tab, float]:
+    """A browser with the file uploaded and every step on, and the seconds to the first preview."""
+    context = new_context(browser)
+    context.set_default_timeout(600_000)
+    tab = Tab(context, server.url)
+    tab.page.wait_for_timeout(4000)  # As long as a person takes to find a file.
+    seconds = tab.upload(data, "The first 100 of")
+    for title in STEPS.values():
+        tab.go(title)
+        tab.tick("Use this step")
+    return tab, seconds
+
+
+def _times(folder: Path, rows: int) -> dict[str, list[float]]:
+    times = defaultdict(list)
+    with app() as (server, browser):
+        tab, seconds = start(server, browser, table_file(folder, rows))
+        times["Upload to first preview"].append(seconds)
+        for title in ("Data", *STEPS.values()):
+            times["Change page"].append(tab.go(title))
+        tab.go("Scale")
+        tab.open_tab("One column")
+        times["Change chart column"] = [tab.choose("Column", f"n{n}") for n in range(20, 25)]
+        tab.open_tab("All columns")
+        for title, changes in reversed(CHANGES.items()):
+            tab.go(title)
+            times[f"Change a setting: {title}"] = [
+                getattr(tab, how)(*what) for how, *what in changes
+            ]
+    return times
+
+
+def measure(folder: Path) -> Rows:
+    results = {rows: _times(folder, rows) for rows in (100_000, 1_000_000)}
+    for what in results[100_000]:
+        yield {"Seconds: median (worst)": what} | {
+            f"{rows:,} rows": f"{median(times[what]):.2f} ({max(times[what]):.2f})"
+            for rows, times in results.items()
+        }
