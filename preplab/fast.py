@@ -4,12 +4,12 @@ Each leaves the estimator fitted as the plain call would, and tests hold the res
 """
 
 import warnings
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
@@ -17,6 +17,9 @@ from sklearn.preprocessing import (
     FunctionTransformer,
     OneHotEncoder,
     OrdinalEncoder,
+    PowerTransformer,
+    QuantileTransformer,
+    RobustScaler,
     SplineTransformer,
     TargetEncoder,
 )
@@ -24,12 +27,13 @@ from sklearn.preprocessing import (
 from preplab.parallel import in_threads
 from preplab.portable.filling import ModelFill
 from preplab.portable.frames import FrameTransformer
-from preplab.portable.projecting import PrincipalComponents
+from preplab.portable.projecting import PrincipalComponents, evenly_spread
+from preplab.portable.selecting import cross_products
 from preplab.progress import report
-from preplab.steps.base import need_complete
+from preplab.steps.base import count_gaps, need_complete
 from preplab.steps.encode import level_counts
 
-BLOCK_CELLS = 500_000
+BLOCK_CELLS = 1_500_000
 UNSEEN_GAPS = (
     "They are in test or new rows. Turn on Impute for these columns, so that they are filled."
 )
@@ -64,7 +68,7 @@ def fit_transform(estimator: Any, table: pd.DataFrame, y: Any = None) -> pd.Data
 
 @singledispatch
 def fit(estimator: Any, table: pd.DataFrame, y: Any = None) -> None:
-    if hasattr(estimator, "partial_fit") and len(table) > 50_000 and _is_complete(table):
+    if hasattr(estimator, "partial_fit") and len(table) > 50_000 and not count_gaps(table):
         for block in row_blocks(table):
             estimator.partial_fit(table.iloc[block])
     else:
@@ -72,33 +76,73 @@ def fit(estimator: Any, table: pd.DataFrame, y: Any = None) -> None:
             estimator.fit(table, y)
 
 
-def _is_complete(table: pd.DataFrame) -> bool:
-    return not any(column.hasnans for _, column in table.items())
-
-
 @singledispatch
 def transform(estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
     """For estimators that give floats and treat each row on its own."""
     if isinstance(estimator, SplineTransformer):
         need_complete(table, "A spline", UNSEEN_GAPS)
-    names = estimator.get_feature_names_out()
+    names, slow = estimator.get_feature_names_out(), isinstance(estimator, ModelFill)
     values = np.empty((len(names), len(table)))
 
     def transform_block(block: slice) -> None:
         values[:, block] = np.asarray(estimator.transform(table.iloc[block])).T
 
-    slow = isinstance(estimator, ModelFill)
     in_threads(transform_block, row_blocks(table, 4000 if slow else 16_000), "Transforming rows")
     return pd.DataFrame(values.T, table.index, names, copy=False)
 
 
 @transform.register
 def _(estimator: FrameTransformer, table: pd.DataFrame) -> pd.DataFrame:
-    if isinstance(estimator, ModelFill):
-        return transform.dispatch(object)(estimator, table)
     if isinstance(estimator, PrincipalComponents):
         need_complete(table, "PCA", UNSEEN_GAPS)
+    if isinstance(estimator, ModelFill | PrincipalComponents):
+        return transform.dispatch(object)(estimator, table)
     return estimator.transform(table)
+
+
+@fit.register
+def _(estimator: PrincipalComponents, table: pd.DataFrame, y: Any = None) -> None:
+    """A few made-up rows with the table's covariance have the table's components."""
+    rows, width = table.shape
+    if rows > max(50_000, 10 * width):
+        means = np.array([column.to_numpy().mean() for _, column in table.items()])
+        blocks = [table.iloc[start : start + 65_536] for start in range(0, rows, 65_536)]
+        products = sum(
+            in_threads(partial(cross_products, means=means), blocks, "Finding components")
+        )
+        if evenly_spread(np.diag(products)):
+            variances, axes = np.linalg.eigh(products / (rows - 1))
+            half = axes.T * np.sqrt(variances.clip(0) * (width - 0.5))[:, None]
+            half[:, np.diag(products) == 0] = 0
+            estimator.fit(pd.DataFrame(np.vstack([half, -half]), columns=table.columns))
+            estimator.mean_ = means
+            return
+    estimator.fit(table)
+
+
+# What each of these learns about a column, from that column alone.
+BY_COLUMN = {
+    PowerTransformer: ["lambdas_"],
+    QuantileTransformer: ["quantiles_"],
+    RobustScaler: ["center_", "scale_"],
+}
+
+
+@fit.register
+def _(
+    estimator: PowerTransformer | QuantileTransformer | RobustScaler,
+    table: pd.DataFrame,
+    y: Any = None,
+) -> None:
+    groups = np.array_split(
+        np.arange(table.shape[1]), min(table.shape[1], 1 + table.size // 100_000)
+    )
+    fits = in_threads(
+        lambda group: clone(estimator).fit(table.iloc[:, group]), groups, "Fitting columns"
+    )
+    estimator.fit(pd.DataFrame(0.0, table.index[:1000], table.columns))
+    for name in BY_COLUMN[type(estimator)]:
+        setattr(estimator, name, np.concatenate([getattr(part, name) for part in fits], axis=-1))
 
 
 # Containers
@@ -181,8 +225,7 @@ def _(estimator: Pipeline, table: pd.DataFrame) -> pd.DataFrame:
 def _fill_value(column: pd.Series, strategy: str) -> Any:
     """A value from which the imputer learns what it would from the whole column."""
     if column.dtype != "float64":
-        counts = level_counts(column.dropna())
-        return counts.index[counts == counts.max()].min()
+        return level_counts(column).index.dropna()[0]
     values = column.to_numpy()
     known = values[~np.isnan(values)]
     if strategy == "most_frequent":
@@ -230,17 +273,17 @@ def _padded(columns: dict[str, np.ndarray]) -> pd.DataFrame:
 
 def _miniature(column: pd.Series, threshold: int) -> np.ndarray:
     """The levels, repeated just enough to keep which is commoner and which are under a threshold."""
-    counts = level_counts(column).sort_index().sort_values(kind="stable")
-    ranks = counts.rank(method="dense").astype(int)
-    return np.repeat(
-        counts.index.to_numpy(), np.where(counts < threshold, ranks, ranks + threshold)
-    )
+    found = level_counts(column)
+    order = np.argsort(found.to_numpy(), kind="stable")
+    counts = found.to_numpy()[order]
+    ranks = np.unique(counts, return_inverse=True)[1] + 1
+    return np.repeat(found.index.to_numpy()[order], ranks + (counts >= threshold) * threshold)
 
 
 @fit.register
 def _(estimator: OneHotEncoder | OrdinalEncoder, table: pd.DataFrame, y: Any = None) -> None:
     threshold = estimator.min_frequency or 0
-    if any(level_counts(column).iloc[0] < threshold for _, column in table.items()):
+    if threshold and any(level_counts(column).iloc[0] < threshold for _, column in table.items()):
         estimator.fit(table)  # Padding would lift a level over the threshold.
     else:
         estimator.fit(

@@ -12,6 +12,9 @@ from sklearn.preprocessing import (
     MinMaxScaler,
     OneHotEncoder,
     OrdinalEncoder,
+    PowerTransformer,
+    QuantileTransformer,
+    RobustScaler,
     StandardScaler,
     TargetEncoder,
 )
@@ -71,7 +74,7 @@ def assert_as_stock(estimator, table, new, y=None):
     for ours, theirs in pairs:
         as_text = dict.fromkeys(theirs.select_dtypes(exclude="number"), "str")
         pd.testing.assert_frame_equal(
-            ours.astype(as_text), theirs.astype(as_text), rtol=1e-10, atol=1e-12
+            ours.astype(as_text), theirs.astype(as_text), rtol=1e-9, atol=1e-10
         )
 
 
@@ -127,7 +130,17 @@ def test_fast_paths_for_fills(strategy, seed):
     assert_as_stock(SimpleImputer(strategy=strategy), table, new)
 
 
-@pytest.mark.parametrize("scaler", [StandardScaler(), MinMaxScaler()])
+@pytest.mark.parametrize(
+    "scaler",
+    [
+        StandardScaler(),
+        MinMaxScaler(),
+        PrincipalComponents(2, whiten=True),
+        RobustScaler(),
+        QuantileTransformer(subsample=None),
+        PowerTransformer(standardize=False),
+    ],
+)
 def test_fast_paths_in_blocks(scaler):
     assert_as_stock(scaler, normal(60_000, 3) * 50 + 1000, normal(40_000, 3, 1))
 

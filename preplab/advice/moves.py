@@ -16,7 +16,6 @@ from preplab.words import count
 Move = tuple[str, Edits]
 MOST_SPLINES = 40
 SCALERS = {
-    "the power transform": {"method": "power"},
     "log scaling": {"method": "log", "standardize": True},
     "quantile scaling": {"method": "quantile", "output": "normal"},
     "min-max scaling": {"method": "min_max", "range": [-1, 1]},
@@ -48,8 +47,10 @@ def moves(bench: Bench, best: Callable[[], Recipe]) -> Iterator[Move]:
     yield from _splines(bench, best)
     yield "Clip far-out values", {("outliers",): {"method": "iqr", "action": "clip", "factor": 3}}
     yield "Remove outliers", {("outliers",): STARTERS["outliers"]}
+    # Slow to fit, so late: every later trial would pay for it again.
+    yield "Use the power transform", {("scale", "default"): {"method": "power"}}
     width = _features(bench, best(), "encode").shape[1]
-    if 8 <= width <= 300:
+    if 8 <= width <= 150:
         yield f"Keep the best {width // 2} columns", {("select", "best_k"): {"k": width // 2}}
     yield "Use PCA", {("pca",): {"variance": 0.95}}
     for step in ("pca", "select", "outliers", "scale"):

@@ -72,13 +72,14 @@ def _search(run: Run, model: str) -> Search:
     report("Scoring the current recipe")
     start = Trial("The starting recipe", run.recipe, bench.score(run.recipe, [model])[model], True)
     found = Search(model, bench.metric, bench.basis, [start])
-    for place, (change, edits) in enumerate(
-        islice(moves(bench, lambda: found.best.recipe), MOST_TRIALS)
-    ):
+    most = min(
+        MOST_TRIALS, max(5, 6000 // max(1, len(run.roles.features)))
+    )  # Wide tables are slow.
+    for place, (change, edits) in enumerate(islice(moves(bench, lambda: found.best.recipe), most)):
         recipe = found.best.recipe.edit(edits)
         if any(recipe == trial.recipe for trial in found.trials):
             continue
-        report(f"Trying: {change.lower()}", place / MOST_TRIALS)
+        report(f"Trying: {change.lower()}", place / most)
         try:
             scores = bench.score(recipe, [model])[model]
         except PrepError:

@@ -9,6 +9,11 @@ from sklearn.decomposition import PCA
 from preplab.portable.frames import FrameTransformer
 
 
+def evenly_spread(squares: np.ndarray) -> bool:
+    """Whether the columns' spreads are near enough for a solver that squares their ratio."""
+    return squares.max() < 1e8 * squares[squares > 0].min(initial=np.inf)
+
+
 class PrincipalComponents(FrameTransformer):
     """scikit-learn's PCA, with outputs named PC1, PC2, ... and the same axes on every machine.
 
@@ -26,10 +31,8 @@ class PrincipalComponents(FrameTransformer):
         values = table.to_numpy(dtype="float64", copy=True)
         self.mean_ = values.mean(axis=0)
         values -= self.mean_  # The quick solver loses all precision far from zero.
-        # It also squares the ratio of the columns' spreads, so very unequal ones need the slow one.
-        spreads = np.einsum("ij,ij->j", values, values)
-        quick = len(values) >= len(spreads) and spreads.max() < 1e8 * spreads[spreads > 0].min(
-            initial=np.inf
+        quick = len(values) >= len(self.mean_) and evenly_spread(
+            np.einsum("ij,ij->j", values, values)
         )
         pca = PCA(svd_solver="covariance_eigh" if quick else "full", copy=False).fit(values)
         noise = pca.explained_variance_[0] * (1e-13 if quick else 1e-26)

@@ -16,16 +16,22 @@ def is_constant(column: pd.Series) -> bool:
     return not high - low > 1e-14 * max(abs(low), abs(high))
 
 
-def correlations(table: pd.DataFrame) -> pd.DataFrame:
-    """The correlation matrix of the columns that vary, summed in blocks of rows."""
-    table = table[[name for name, column in table.items() if not is_constant(column)]]
-    means = np.array([column.to_numpy().mean() for _, column in table.items()])
-    if np.isnan(means).any():
-        raise ValueError(f"Fill the gaps (NaN) in {list(table.columns[np.isnan(means)])} first.")
+def cross_products(table: pd.DataFrame, means: np.ndarray) -> np.ndarray:
+    """The centred columns' products with each other, summed in blocks of rows."""
     products = np.zeros((len(means), len(means)))
     for start in range(0, len(table), 8192):
         block = table.iloc[start : start + 8192].to_numpy(dtype="float64") - means
         products += block.T @ block
+    return products
+
+
+def correlations(table: pd.DataFrame) -> pd.DataFrame:
+    """The correlation matrix of the columns that vary."""
+    table = table[[name for name, column in table.items() if not is_constant(column)]]
+    means = np.array([column.to_numpy().mean() for _, column in table.items()])
+    if np.isnan(means).any():
+        raise ValueError(f"Fill the gaps (NaN) in {list(table.columns[np.isnan(means)])} first.")
+    products = cross_products(table, means)
     norms = np.sqrt(np.diag(products))
     return pd.DataFrame(products / np.outer(norms, norms), table.columns, table.columns)
 

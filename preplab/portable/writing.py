@@ -39,7 +39,7 @@ def write_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
         block = table.iloc[start : start + rows]
         columns = [for_csv(pa.array(column)) for _, column in block.items()]
         text = pa.BufferOutputStream()
-        options = csv.WriteOptions(include_header=header and start == 0)
+        options = csv.WriteOptions(include_header=header and start == 0, batch_size=rows)
         csv.write_csv(pa.table(columns, names), text, options)
         return text.getvalue()
 

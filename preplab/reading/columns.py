@@ -11,7 +11,7 @@ from preplab.portable.cells import GAPS, to_level, to_text
 from preplab.reading.dates import date_format, read_dates
 from preplab.reading.header import is_value
 from preplab.reading.judgement import Habits, Reading, spaced
-from preplab.reading.numbers import is_code, is_whole, read_numbers
+from preplab.reading.numbers import is_whole, read_numbers
 from preplab.reading.options import ColumnOptions, ColumnType, Note, Role
 from preplab.words import listing, quote
 
@@ -81,7 +81,7 @@ def _choose(
             notes.append(_kept_as_written("dates", reading))
         if not look or sum(is_value(c) and not c.isalpha() for c in look) > len(look) / 2:
             reading = read_numbers(cells, look, stated, habits)
-            if is_code(cells, look, reading.values):
+            if reading.is_code:
                 notes.append(Note("leading zeros or very long numbers, kept as written"))
             elif reading.convincing and (reading.values.count() or set(reading.markers) <= {*GAPS}):
                 return "number", reading

@@ -30,6 +30,7 @@ class Reading:
     markers: list[str] = field(default_factory=list)
     strays: pd.Series = field(default_factory=lambda: pd.Series(dtype="int64"))
     bare: bool = False
+    is_code: bool = False
 
     def account_for_gaps(self, cells: pd.Series, stated: ColumnOptions) -> None:
         """Sort the cells that became gaps into gap markers and stray values."""

@@ -19,6 +19,7 @@ CLEAR: dict[Decimal, re.Pattern] = {
     ".": re.compile(r"-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))"),
     ",": re.compile(r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))"),
 }
+CODE = r"^\s*(?:0\d+|\+\d{9,}|-?\d{16,})\s*$"
 
 
 def read_numbers(
@@ -26,8 +27,11 @@ def read_numbers(
 ) -> Reading:
     notes: list[Note] = []
     decimal: Decimal = "."
+    counts = _cast_counts(cells) if look and all(map(str.isdigit, look)) else None
     if cells.dtype == "float64":
         values, bare = to_number(cells), False
+    elif counts is not None:
+        values, bare = counts, True
     else:
         decimal = stated.decimal or _decimal_mark(cells, look, habits, notes)
         cast = _cast_bare(cells) if decimal == "." else None
@@ -36,11 +40,27 @@ def read_numbers(
             notes += _dress_notes(look, decimal)
     arguments = {"decimal": decimal} if decimal == "," else {}
     reading = Reading(values, partial(to_number, **arguments), notes, bare=bare)
-    reading.account_for_gaps(cells, stated)
+    if counts is None:
+        reading.account_for_gaps(cells, stated)
+        reading.is_code = cells.dtype != "float64" and _is_code(cells, look, values)
     if stated.missing:
         reading.convert = partial(reading.convert, missing=stated.missing)
         reading.values, reading.bare = reading.convert(values), False
     return reading
+
+
+def _cast_counts(cells: pd.Series) -> pd.Series | None:
+    """The numbers, if all are plain digits with no leading zero. It is the quickest case to check."""
+    text = pa.array(cells)
+    try:
+        counts = text.cast(pa.uint32())
+    except pa.ArrowInvalid:
+        return None
+    if pc.max(pc.binary_length(text.filter(pc.starts_with(text, "0")))).as_py() not in (None, 1):
+        return None
+    return pd.Series(
+        counts.cast(pa.float64()).to_numpy(zero_copy_only=False), cells.index, copy=False
+    )
 
 
 def _cast_bare(cells: pd.Series) -> pd.Series | None:
@@ -71,12 +91,10 @@ def _decimal_mark(
     clear = [mark for mark, form in CLEAR.items() if any(map(form.fullmatch, look))]
     if len(clear) == 1:
         return clear[0]
-    if pc.all(pc.ascii_is_decimal(pa.array(cells)), min_count=0).as_py():
-        return "."
-    text = to_text(pd.Series(cells.unique())).dropna()
-    text = text[text.str.contains(r"\d[.,]|[.,]\d")]
+    marked = cells.str.contains(".", regex=False) | cells.str.contains(",", regex=False)
+    text = to_text(pd.Series(cells[marked.fillna(False)].unique())).dropna()
     if text.empty:
-        return habits.decimal or "."
+        return "."
     mark, twofold = decimal_evidence(text)
     if mark or habits.decimal or twofold.empty:
         return mark or habits.decimal or "."
@@ -105,16 +123,11 @@ def _dress_notes(look: Sequence[str], decimal: Decimal) -> list[Note]:
     return notes
 
 
-def is_code(cells: pd.Series, look: Sequence[str], values: pd.Series) -> bool:
+def _is_code(cells: pd.Series, look: Sequence[str], values: pd.Series) -> bool:
     """Whether the digits matter as written: leading zeros, or more than a float can hold."""
     if not is_whole(values):
         return any(re.fullmatch(r"0\d\d+", cell) for cell in look)
-    text = pa.array(cells)
-    if values.abs().max() < 1e9 and pc.all(pc.ascii_is_decimal(text), min_count=0).as_py():
-        padded = pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))
-    else:
-        padded = pc.match_substring_regex(text, r"^\s*(?:0\d+|\+\d{9,}|-?\d{16,})\s*$")
-    return bool(pc.any(padded).as_py())
+    return bool(pc.any(pc.match_substring_regex(pa.array(cells), CODE)).as_py())
 
 
 def is_whole(values: pd.Series) -> bool:

@@ -64,11 +64,16 @@ class Given:
             )
 
 
+def count_gaps(table: pd.DataFrame) -> dict[str, int]:
+    """The gaps in each column that has any."""
+    gaps = table.select_dtypes(exclude="uint8").isna()
+    return gaps.loc[:, gaps.any()].sum().to_dict()
+
+
 def need_complete(
     table: pd.DataFrame, what: str, remedy: str = "Fill them on the Impute page."
 ) -> None:
-    gaps = {name: int(column.isna().sum()) for name, column in table.items() if column.hasnans}
-    if gaps:
+    if gaps := count_gaps(table):
         worst = sorted(gaps, key=gaps.__getitem__, reverse=True)
         evidence = join(f"{quote(name)} has {count(gaps[name], 'gap')}" for name in worst)
         raise PrepError(f"{what} needs complete rows, but {evidence}. {remedy}")

@@ -19,9 +19,17 @@ DatePart = Literal["year", "month", "day", "weekday", "hour", "minute"]
 
 
 def level_counts(column: pd.Series) -> pd.Series:
-    """The rows for each level that occurs, gaps included, the commonest first."""
-    counts = column.value_counts(dropna=False)
-    return counts[counts > 0].set_axis(counts.index[counts > 0].astype(object))
+    """The rows for each level that occurs, gaps included, the commonest first.
+
+    Equally common levels are in alphabetical order, with the gap last.
+    """
+    levels = pd.Categorical(column)
+    counts = np.roll(
+        np.bincount(levels.codes.astype(np.intp) + 1, minlength=len(levels.categories) + 1), -1
+    )
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    names = np.append(levels.categories.to_numpy(dtype=object), np.nan)
+    return pd.Series(counts[order], pd.Index(names[order], dtype=object), name="count")
 
 
 def levels_of(column: pd.Series) -> list[str]:

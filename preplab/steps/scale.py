@@ -102,7 +102,8 @@ class Power(Scaler):
                 "Turn on Impute, which drops empty columns."
             )
         # Unbounded, a value beyond the training range explodes. Far from zero, all collapse.
-        return make_pipeline(MinMaxScaler(clip=True), StandardScaler(), PowerTransformer())
+        power = PowerTransformer(standardize=False)
+        return make_pipeline(MinMaxScaler(clip=True), StandardScaler(), power, StandardScaler())
 
 
 class Quantile(Scaler):
