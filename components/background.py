@@ -15,7 +15,7 @@ from preplab.matching import fit_to_columns
 from preplab.progress import Cancelled
 from preplab.reading.table import read_table, table_key
 from preplab.roles import column_types
-from preplab.words import listing, quote
+from preplab.words import listing
 
 Result = TypeVar("Result")
 QUIET_SECONDS = 0.5
@@ -38,8 +38,7 @@ def wait(name: str, key: str, work: Callable[[], Result]) -> Result:
             bar = st.progress(0.0)
             st.button("Cancel", key=f"cancel {name}", on_click=job.cancel)
         while not job.cancelled and not wait_for([job.future], 0.1).done:
-            label = job.label if job.label.replace(" ", "").isalpha() else quote(job.label)
-            bar.progress(min(1.0, job.done), f"{label}…")
+            bar.progress(min(1.0, job.done), f"{job.label}…")
         place.empty()
     try:
         if not job.cancelled:

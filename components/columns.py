@@ -9,7 +9,7 @@ from preplab.charts import data, figures
 from preplab.engine import Run
 from preplab.portable.names import unique_names
 from preplab.reading.options import ColumnType, Role
-from preplab.recipe import REMOVE, Edits
+from preplab.recipe import REMOVE, Edits, Path
 from preplab.roles import fits_both_tasks, guess_task
 from preplab.steps.split import Split
 
@@ -67,6 +67,14 @@ def split(run: Run) -> None:
         forms.fields(run.recipe, ())
 
 
+def _column_edits(run: Run, name: str, key: str, value: str | None) -> Edits:
+    """A new type or role. The target's task follows its type, and with a role it is no target."""
+    edits: dict[Path, Any] = {("columns", name, key): value}
+    if name == run.roles.target:
+        edits["target",] = {"column": name} if value in ("number", "category") else REMOVE
+    return edits
+
+
 def editor(run: Run) -> None:
     table = data.columns_table(run)
 
@@ -78,9 +86,7 @@ def editor(run: Run) -> None:
                     m.strip() for m in (value or "").split(";") if m.strip()
                 ]
             }
-        if heading == "Role" and name == run.roles.target:
-            return {("target",): REMOVE, ("columns", name, "role"): value}
-        return {("columns", name, heading.lower()): value}
+        return _column_edits(run, name, heading.lower(), value)
 
     config = {
         "Type": st.column_config.SelectboxColumn(options=TYPES, required=True),
@@ -118,6 +124,7 @@ def _bulk_edit(run: Run) -> None:
         def save() -> None:
             values = {key: st.session_state[f"bulk {key}"] for key in ("type", "role")}
             names = st.session_state["bulk columns"]
-            state.change({("columns", n, key): v for n in names for key, v in values.items() if v})
+            edits = [_column_edits(run, n, key, v) for n in names for key, v in values.items() if v]
+            state.change({path: value for each in edits for path, value in each.items()})
 
         st.form_submit_button("Apply", type="primary", on_click=save)

@@ -2,74 +2,86 @@
 
 import shutil
 import threading
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from components import background, server, state, views
-from preplab.cache import SHARED, key_of
+from preplab.cache import key_of
 from preplab.engine import Run
 from preplab.errors import PrepError
-from preplab.export.bundle import Writer
+from preplab.export.bundle import Bundle
 from preplab.files import staged
+from preplab.reading.source import Source
+from preplab.recipe import Recipe
 
+FORMATS = {"csv": "CSV", "parquet": "Parquet", "xlsx": "Excel"}
 _clearing = threading.Lock()
 
 
 def format_picker() -> str:
-    titles = {"csv": "CSV", "parquet": "Parquet", "xlsx": "Excel"}
-    options = {"required": True, "key": "format", "persist_state": "session"}
+    options: dict[str, Any] = {"key": "format", "persist_state": "session"}
     return st.segmented_control(
-        "Format", list(titles), default="csv", format_func=titles.get, **options
+        "Format",
+        list(FORMATS),
+        default="csv",
+        required=True,
+        format_func=FORMATS.__getitem__,
+        **options,
     )
 
 
-def folder_for(run: Run) -> Path:
-    return state.current().folder / "downloads" / key_of(run.source.key, run.recipe)
+def path_for(run: Run, name: str, variant: object) -> Path:
+    """Where a download of this recipe is kept."""
+    return state.current().folder / "downloads" / key_of(run.recipe) / key_of(variant) / name
 
 
-def clear_outdated(folder: Path) -> None:
+def make_room(path: Path) -> None:
     """Downloads can be made again, so only those of the latest recipe stay on disk."""
+    _, own, downloads, project = path.parents[:4]
+    if not project.exists():
+        raise PrepError("This project was deleted.")
     with _clearing:
-        for other in folder.parent.glob("*"):
-            if other != folder:
+        for other in downloads.glob("*"):
+            if other != own:
                 shutil.rmtree(other, ignore_errors=True)
 
 
-def link(label: str, name: str, key: str, build: Callable[[], Path], **button: Any) -> None:
-    secret = state.secret()
-    address = server.publish(key_of(secret, key, name), server.Download(secret, name, build))
-    st.link_button(label, address, icon=":material/download:", **button)
+@dataclass(frozen=True)
+class Export:
+    """A file that is written when first asked for. It holds no table, so a link costs no memory."""
+
+    source: Source
+    recipe: Recipe
+    form: str
+    together: bool
+    path: Path
+
+    def __call__(self) -> None:
+        if not self.path.exists():
+            make_room(self.path)
+            bundle = Bundle(Run.open(self.source, self.recipe), self.form, self.together)
+            with staged(self.path) as draft:
+                bundle.downloads[self.path.name](draft)
 
 
-def offer(
-    run: Run,
-    name: str,
-    writer: Callable[[Run], Writer],
-    slow: bool = False,
-    variant: object = "",
-    **button: Any,
-) -> None:
-    """A link to a file of this run. A slow one is first prepared on request, with progress."""
-    project, source, recipe = state.current(), run.source, run.recipe
-    folder = folder_for(run)
-    path = folder / key_of(variant) / name
+def link(path: Path, build: Export | None = None, **button: Any) -> None:
+    address = server.publish(server.Download(state.secret(), path, build))
+    st.link_button(path.name, address, icon=":material/download:", width="stretch", **button)
 
-    def build() -> Path:  # It holds no table, so a waiting link costs no memory.
-        if not path.exists():
-            if not project.folder.exists():
-                raise PrepError("This project was deleted.")
-            clear_outdated(folder)
-            with staged(path) as draft:
-                writer(Run.open(source, recipe, SHARED))(draft)
-        return path
 
+def offer(bundle: Bundle, name: str, slow: bool = False, **button: Any) -> None:
+    """A link to one of the bundle's files. A slow one is first prepared on request, with progress."""
+    path = path_for(
+        bundle.run, name, (bundle.form, bundle.together) if name.endswith(".zip") else ""
+    )
+    build = Export(bundle.run.source, bundle.run.recipe, bundle.form, bundle.together, path)
     with views.explaining():
-        if (
-            not slow
-            or path.exists()
-            or background.on_request(f"Prepare {name}", name, str(path), build, **button)
-        ):
-            link(name, name, str(path), build, **button)
+        if slow and not path.exists():
+            background.on_request(
+                f"Prepare {name}", name, str(path), build, width="stretch", **button
+            )
+        if not slow or path.exists():
+            link(path, build, **button)

@@ -1,15 +1,14 @@
 """Draws any settings from their fields, so that a new method needs no page of its own."""
 
-import types
-from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from collections.abc import Sequence
+from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
 
 from components import widgets
 from preplab.recipe import Path
-from preplab.settings import Settings
+from preplab.settings import Settings, alternatives
 
 
 def fields(
@@ -25,19 +24,9 @@ def fields(
             _field(field, (*path, name), getattr(settings, name), names)
 
 
-def _members(annotation: Any) -> Iterator[Any]:
-    if get_origin(annotation) in (Union, types.UnionType):
-        for member in get_args(annotation):
-            yield from _members(member)
-    elif get_origin(annotation) is Annotated:
-        yield from _members(get_args(annotation)[0])
-    else:
-        yield annotation
-
-
 def _field(field: FieldInfo, path: Path, value: Any, names: Sequence[str]) -> None:
     label, options = field.title or path[-1], {"help": field.description}
-    kinds = [kind for kind in _members(field.annotation) if kind is not type(None)]
+    kinds = [kind for kind in alternatives(field.annotation) if kind is not type(None)]
     origin = get_origin(kinds[0])
     if kinds == [bool]:
         widgets.bound(st.checkbox, label, path, value, **options)
@@ -83,7 +72,7 @@ def _number(field: FieldInfo, path: Path, value: Any, kinds: list[Any]) -> None:
     }
     if kind is float:
         options |= {"step": 0.5 if (field.default or 0) > 1 else 0.01, "format": "%g"}
-    if type(None) in _members(field.annotation):
+    if type(None) in alternatives(field.annotation):
         widgets.bound(
             _clearable,
             label,

@@ -1,7 +1,5 @@
 """The parts that every page has, from its heading to the link to the next."""
 
-from collections.abc import Callable, Mapping
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -79,16 +77,14 @@ def step_page(name: str, why: str) -> tuple[Run, DeltaGenerator, DeltaGenerator]
     return run, settings, effect
 
 
-def effect(
-    run: Run, name: str, place: DeltaGenerator, tabs: Mapping[str, Callable[[], object]]
-) -> None:
+def effect(run: Run, name: str, place: DeltaGenerator, tabs: views.Tabs) -> None:
     """Run the page's step, then show its outcome and the open tab, or why it cannot run."""
     with place, views.explaining():
         with st.container(gap=None):
             background.finish(run, name)
             navigation.show_recipe(run)
             st.markdown(VIEWS[name].outcome(run))
-            for caveat in ledger.caveats(run, run.stage(name)).get(name, []):
+            for caveat in ledger.caveats(run.stage(name)).get(name, []):
                 st.caption(caveat)
         details = {
             "Learned": lambda: views.table(

@@ -112,7 +112,9 @@ def _optional_count(label: str, **options: Any) -> None:
 
 
 def refusal(error: PrepError, options: ReadOptions) -> None:
-    st.error(str(error), title="This file could not be read")
+    st.error(str(error), title="This file cannot be used as it is")
+    if state.current().history()["undo"]:
+        st.button("Undo the last change", on_click=state.travel, args=("undo",))
     if isinstance(error, LongRowError):
         skip = {("read", "skip_long_rows"): True}
         st.button("Skip such rows", type="primary", on_click=state.change, args=(skip,))

@@ -20,6 +20,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from preplab import jobs
+from preplab.cache import key_of
 from preplab.errors import PrepError
 from preplab.projects import expire_projects
 from preplab.words import plain
@@ -68,18 +69,20 @@ class BrowserCookie:
 
 @dataclass(frozen=True)
 class Download:
-    """`build` returns the file, writing it first if it must."""
+    """A file for one browser. `build` writes it if it is not there yet."""
 
     secret: str
-    name: str
-    build: Callable[[], Path]
+    path: Path
+    build: Callable[[], None] | None
 
 
 _downloads: LRUCache[str, Download] = LRUCache(2000)
 _guard = threading.Lock()
 
 
-def publish(token: str, download: Download) -> str:
+def publish(download: Download) -> str:
+    """The download's address. It cannot be guessed without the browser's secret."""
+    token = key_of(download.secret, download.path)
     with _guard:
         _downloads[token] = download
     return f"download/{token}"
@@ -92,12 +95,15 @@ def _serve_download(request: Request) -> Response:
     if download is None or not secrets.compare_digest(download.secret.encode(), secret.encode()):
         return PlainTextResponse("This link is not valid here. Reload the page that gave it.", 404)
     try:
-        path = download.build()
+        if download.build:
+            download.build()
     except PrepError as error:
         return PlainTextResponse(plain(str(error)), 409)
-    headers = {"cache-control": "no-store"}
+    path, headers = download.path, {"cache-control": "no-store"}
+    if not path.exists():
+        return PlainTextResponse("The recipe has changed since. Reload the page.", 410)
     return FileResponse(
-        path, headers=headers, filename=download.name, media_type="application/octet-stream"
+        path, headers=headers, filename=path.name, media_type="application/octet-stream"
     )
 
 

@@ -1,6 +1,6 @@
 """Showing results: charts, tables, tabs and refusals."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ import streamlit as st
 from components.background import Stop
 from preplab.errors import PrepError
 
+Tabs = dict[str, Callable[[], object]]
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 100
 CHART_CONFIG = {
     "displaylogo": False,
@@ -31,7 +32,7 @@ def explaining(quietly: bool = False, calmly: bool = False) -> Iterator[None]:
         pass
 
 
-def tabs(key: str, contents: Mapping[str, Callable[[], object]]) -> None:
+def tabs(key: str, contents: Tabs) -> None:
     """Tabs of which only the open one is computed."""
     if not contents:
         return

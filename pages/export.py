@@ -1,121 +1,94 @@
 """Export: the data, the script that reproduces it, and the record of what happened."""
 
-from functools import partial
-
 import streamlit as st
 
 from components import background, downloads, layout, views
 from preplab import ledger
 from preplab.cache import key_of
-from preplab.engine import LAST, Run
-from preplab.export.bundle import Bundle, Writer
+from preplab.engine import LAST
+from preplab.export.bundle import Bundle
 from preplab.export.outputs import describe_outputs
-from preplab.export.report import write_report
 from preplab.export.verify import verify
+
+QUICK_CELLS = {"csv": 5_000_000, "parquet": 5_000_000, "xlsx": 100_000}
+ABOUT = {
+    "pipeline.py": "The scikit-learn script. It does not need PrepLab.",
+    "recipe.json": "These settings, to load onto another file or run from the command line.",
+    "fitted.joblib": "The fitted Pipeline, for `joblib.load`.",
+    "report.html": "The data, steps, ledger, scores and script on one page that opens offline.",
+    "everything.zip": "The data, script, recipe, summary, fitted Pipeline and library versions.",
+}
 
 run = layout.require_run(
     "export", "Take the prepared data, and the code that makes it again.", LAST
 )
+key = key_of(run.source.key, run.recipe)
+facts = background.wait(
+    "outputs", key, lambda: run.remember(LAST, key, lambda: describe_outputs(run))
+)
 settings, effect = layout.columns()
-QUICK_CELLS = {"csv": 5_000_000, "parquet": 5_000_000, "xlsx": 100_000}
 
 
 def preview() -> None:
-    parts, rows = run.outputs(head=views.PREVIEW_ROWS), run.stage().rows
-    name = (
-        st.segmented_control(
+    parts, name = run.outputs(head=views.PREVIEW_ROWS), "train"
+    if len(parts) > 1:
+        name = st.radio(
             "Part",
             list(parts),
-            default="train",
-            required=True,
+            horizontal=True,
             format_func=str.title,
             label_visibility="collapsed",
         )
-        if len(parts) > 1
-        else "train"
-    )
-    views.preview(parts[name], len(getattr(rows, name)), height=300)
+    views.preview(parts[name], len(getattr(run.stage().rows, name)))
 
 
 def show_ledger() -> None:
     views.table(ledger.column_ledger(run), height=250)
     counts, rows = st.columns(2)
     with counts:
-        views.table(
-            ledger.row_ledger(run),
-            column_config={"Rows": st.column_config.NumberColumn(format="localized")},
-        )
+        whole = st.column_config.NumberColumn(format="localized")
+        views.table(ledger.row_ledger(run), column_config={"Rows": whole})
     with rows:
-        views.table(ledger.removed_rows(run), "No row was removed.", 220, lazy=True)
+        views.table(ledger.removed_rows(run), "No row was removed.", 190, lazy=True)
 
 
-with effect, views.explaining():
-    key = key_of(run.source.key, run.recipe)
-    with st.container():
-        facts = background.wait(
-            "outputs", key, lambda: run.cache.get(f"outputs {key}", lambda: describe_outputs(run))
-        )
-    st.markdown(facts.sizes)
-    with settings:
-        form = downloads.format_picker()
-        together = bool(run.recipe.split) and st.checkbox("One file, with a split column")
-        slow = facts.cells > QUICK_CELLS[form]
+def check_script() -> None:
+    check = background.on_request(
+        "Verify",
+        "verify",
+        key,
+        lambda: run.remember(LAST, ("verify", key), lambda: verify(Bundle(run))),
+        icon=":material/fact_check:",
+        help="Run the script in a fresh process on your file, and compare it with the download.",
+    )
+    if check:
+        (st.success if check.matches else st.error)(check.message)
 
-        def file(name: str, run: Run) -> Writer:
-            return Bundle(run, form, together).files[name]
 
-        with st.container(gap="xsmall"):
-            for name in Bundle(run, form, together).data_files:
-                downloads.offer(
-                    run, name, partial(file, name), slow, type="primary", width="stretch"
-                )
-            helps = {
-                "pipeline.py": "The scikit-learn script. It does not need PrepLab.",
-                "recipe.json": "These settings, to load onto another file or run from the command line.",
-                "fitted.joblib": "The fitted Pipeline, for `joblib.load`.",
-            }
-            for name, about in helps.items():
-                downloads.offer(run, name, partial(file, name), help=about, width="stretch")
-            about = "The data, steps, ledger, scores and script on one page that opens offline."
-            downloads.offer(
-                run,
-                "report.html",
-                lambda run: partial(write_report, run),
-                bool(run.roles.target),
-                help=about,
-                width="stretch",
-            )
-            about = "The data, script, recipe, summary, fitted Pipeline and library versions."
-            downloads.offer(
-                run,
-                "everything.zip",
-                lambda run: Bundle(run, form, together).write_zip,
-                slow,
-                (form, together),
-                help=about,
-                width="stretch",
-            )
-        verdict = st.container()
+with settings:
+    form = downloads.format_picker()
+    together = bool(run.recipe.split) and st.checkbox("One file, with a split column")
+    bundle, large = Bundle(run, form, together), facts.cells > QUICK_CELLS[form]
+    slow = {"report.html": large or bool(run.roles.target), "everything.zip": large}
+    with st.container(gap="xsmall"):
+        for name in bundle.data_files:
+            downloads.offer(bundle, name, large, type="primary")
+        for name, about in ABOUT.items():
+            downloads.offer(bundle, name, slow.get(name, False), help=about)
+
+with effect:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(facts.sizes, width="content")
+        verdict = st.container(horizontal_alignment="right")
     for caution in facts.cautions(form):
         st.warning(caution)
     tabs = {
         "Preview": preview,
-        "Script": lambda: st.code(Bundle(run).script, height=400),
+        "Script": lambda: st.code(bundle.script, height=400),
         "Ledger": show_ledger,
-        "Recipe": lambda: st.code(Bundle(run).recipe_json, "json", height=400),
+        "Recipe": lambda: st.code(bundle.recipe_json, "json", height=400),
     }
     views.tabs("export", tabs)
     with verdict, views.explaining():
-        about = "Run the script in a fresh process on your file, and compare its output with the download."
-        check = background.on_request(
-            "Verify",
-            "verify",
-            key,
-            lambda: run.cache.get(f"verify {key}", lambda: verify(Bundle(run))),
-            icon=":material/fact_check:",
-            help=about,
-            width="stretch",
-        )
-        if check:
-            (st.success if check.matches else st.error)(check.message)
+        check_script()
 layout.footer(run, "export")

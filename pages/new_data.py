@@ -1,36 +1,47 @@
 """New data: transform another file with what the training rows taught."""
 
+from functools import partial
+
 import streamlit as st
 
-from components import background, downloads, layout, navigation, state, uploads, views
-from preplab.cache import key_of
+from components import background, downloads, layout, state, uploads, views
 from preplab.charts import newdata
 from preplab.engine import LAST
 from preplab.newdata.applier import Applier
 from preplab.newdata.applying import Applied, apply_to_files
 from preplab.words import quote
 
-run = layout.require_run(
-    "new_data",
-    "Give another file the same treatment, with the values learned from the training rows.",
-    LAST,
-)
-project = state.current()
+why = "Give another file the same treatment, with the values learned from the training rows."
+run, project = layout.require_run("new_data", why, LAST), state.current()
 settings, effect = layout.columns()
 
 
-def shift() -> None:
-    views.chart(newdata.shift_chart(changes), "shift")
+def surprises(result: Applied) -> None:
+    views.bullets(result.remarks or ["Nothing in this file is new to the training rows."])
+    if chart := newdata.surprises_chart(result.changes, result.drift.rows):
+        views.chart(chart, "surprises")
 
 
-def one_column() -> None:
-    name = views.pick_column(list(changes["Column"]), key="new")
+def one_column(result: Applied) -> None:
+    name = views.pick_column(list(result.changes["Column"]), key="new")
     dated = run.table.columns[name].type == "date"
     views.chart(newdata.comparison_chart(result.baselines[name], result.drift, name, dated), "new")
 
 
-def notes() -> None:
-    views.bullets([note.text for note in result.notes] or ["Nothing was skipped or converted."])
+def show(result: Applied) -> None:
+    for note in [note for note in result.notes if note.doubt][:2]:
+        st.warning(note.text)
+    digits = {"Shift": st.column_config.NumberColumn(format="%.3f")}
+    notes = [note.text for note in result.notes] or ["Nothing was skipped or converted."]
+    tabs: views.Tabs = {
+        "What is new": partial(surprises, result),
+        "Shift": lambda: views.chart(newdata.shift_chart(result.changes), "shift"),
+        "One column": partial(one_column, result),
+        "All columns": lambda: views.table(result.changes, column_config=digits),
+        "Preview": lambda: views.preview(result.head, result.drift.rows),
+        "How it was read": lambda: views.bullets(notes),
+    }
+    views.tabs("new", tabs)
 
 
 with settings:
@@ -40,56 +51,26 @@ with settings:
     )
     form = downloads.format_picker()
 
-if (source := project.attachment) is None:
-    effect.info(
-        "Upload a file with the same features, such as next month's rows or a test set. Every row comes back, with the same columns as the training data."
-    )
-else:
+if source := project.attachment:
+    sources, out = [source], downloads.path_for(run, f"prepared.{form}", source.key)
+
+    def transform() -> Applied:
+        downloads.make_room(out)
+        return apply_to_files(Applier.of(run), sources, out)
+
     with effect, views.explaining():
-        folder = downloads.folder_for(run)
-        out = folder / key_of(source.key) / f"prepared.{form}"
-
-        def transform() -> Applied:
-            downloads.clear_outdated(folder)
-            return apply_to_files(
-                run.remember(LAST, ("applier", run.recipe), lambda: Applier.of(run)), [source], out
-            )
-
-        with st.container():
-            known = run.recall(LAST, out)
-            result = background.wait(
-                "apply",
-                str(out),
-                transform
-                if known and not out.exists()
-                else lambda: run.remember(LAST, out, transform),
-            )
+        if isinstance(run.recall(LAST, out), Applied) and not out.exists():
+            run.forget(LAST, out)
+        with st.container(gap=None):
+            result = background.wait("apply", str(out), lambda: run.remember(LAST, out, transform))
+            size = f"**{result.drift.rows:,} × {result.head.shape[1]:,}**"
+            st.markdown(f"{quote(source.name)}: {size} after the recipe.")
         with settings:
-            downloads.link(
-                out.name, out.name, str(out), lambda: out, type="primary", width="stretch"
-            )
-        changes = result.drift.table(result.baselines)
-        st.markdown(
-            f"{quote(source.name)}: **{result.drift.rows:,} × {result.head.shape[1]:,}** after the recipe."
-        )
-        for note in [note for note in result.notes if note.doubt][:2]:
-            st.warning(note.text)
-
-        def surprises() -> None:
-            views.bullets(result.remarks or ["Nothing in this file is new to the training rows."])
-            if chart := newdata.surprises_chart(changes, result.drift.rows):
-                views.chart(chart, "surprises")
-
-        tabs = {
-            "What is new": surprises,
-            "Shift": shift,
-            "One column": one_column,
-            "All columns": lambda: views.table(
-                changes, column_config={"Shift": st.column_config.NumberColumn(format="%.3f")}
-            ),
-            "Preview": lambda: views.preview(result.head, result.drift.rows),
-            "How it was read": notes,
-        }
-        views.tabs("new", tabs)
-navigation.show_recipe(run)
-navigation.link("projects", "Next: Projects")
+            downloads.link(out, type="primary")
+        show(result)
+else:
+    effect.info(
+        "Upload a file with the same features, such as next month's rows or a test set. "
+        "Every row comes back, with the same columns as the training data."
+    )
+layout.footer(run, "new_data")

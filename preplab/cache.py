@@ -12,7 +12,7 @@ import pandas as pd
 from cachetools import LRUCache
 
 from preplab import limits
-from preplab.errors import PrepError
+from preplab.errors import DiskError, PrepError
 
 Result = TypeVar("Result")
 
@@ -64,6 +64,8 @@ class Cache:
             if value is None:
                 try:
                     value = compute()
+                except DiskError:
+                    raise
                 except PrepError as error:
                     value = type(error)(*error.args)  # Without the traceback, which holds frames.
                 with self._guard:
@@ -72,9 +74,9 @@ class Cache:
             raise type(value)(*value.args)
         return value
 
-    def clear(self) -> None:
+    def forget(self, key: str) -> None:
         with self._guard:
-            self._entries.clear()
+            self._entries.pop(key, None)
 
 
 SHARED = Cache(limits.memory_budget())

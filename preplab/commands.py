@@ -11,10 +11,11 @@ import pandas as pd
 from tqdm import tqdm
 
 from preplab import progress
-from preplab.cache import Cache
+from preplab.cache import SHARED, Cache
 from preplab.engine import Run
 from preplab.errors import PrepError
 from preplab.export.bundle import Bundle
+from preplab.export.verify import verify
 from preplab.files import staged
 from preplab.profile import column_facts
 from preplab.reading.source import Source
@@ -111,26 +112,20 @@ def run(arguments: Namespace) -> tuple[str, list[str]]:
     names = [*bundle.files, *(["report.html"] if arguments.report else [])]
     _refuse_overwriting([arguments.out / name for name in names], [arguments.data])
     if arguments.report:
-        from preplab.cache import SHARED
-
         found.cache = SHARED  # The report looks back at every stage.
-    parts = bundle.parts
+    parts, replaces_a_run = bundle.parts, (arguments.out / "summary.json").exists()
     with staged(arguments.out) as folder:
         bundle.write(folder)
         if arguments.report:
-            from preplab.export.report import write_report
-
-            write_report(found, folder / "report.html")
+            bundle.write_report(folder / "report.html")
         if arguments.verify:
-            from preplab.export.verify import verify
-
             check = verify(bundle)
             if not check.matches:
                 raise PrepError(check.message)
             remarks.append(check.message)
     stale = arguments.out / f"test.{arguments.format}"
-    if "test" not in parts and stale.exists():
-        remarks.append(f"Check: this recipe has no split, so {quote(stale, 200)} is not from it.")
+    if "test" not in parts and replaces_a_run and stale.resolve() != arguments.data.resolve():
+        stale.unlink(missing_ok=True)  # Its rows are now among the training rows.
     sizes = (f"{name} {len(part):,} × {part.shape[1]:,}" for name, part in parts.items())
     return "", [*remarks, f"Wrote {', '.join(sizes)} to {quote(arguments.out, 200)}."]
 

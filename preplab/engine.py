@@ -95,6 +95,9 @@ class Run:
         """What `remember` holds, or None."""
         return self.cache.peek(key_of(self.keys[stage], what))
 
+    def forget(self, stage: str, what: object) -> None:
+        self.cache.forget(key_of(self.keys[stage], what))
+
     def stage(self, name: str = LAST) -> Stage:
         if name == "data":
             return self.cache.get(self.keys[name], self._start)

@@ -10,3 +10,7 @@ class PrepError(Exception):
 
 class LongRowError(PrepError):
     """A row has more values than the header has names. Such rows can be skipped on request."""
+
+
+class DiskError(PrepError):
+    """A file could not be written. Unlike other refusals, the same request may work later."""

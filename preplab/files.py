@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from preplab.errors import PrepError
+from preplab.errors import DiskError
 from preplab.words import quote
 
 
@@ -40,7 +40,7 @@ def staged(target: Path) -> Iterator[Path]:
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
-        raise PrepError(
+        raise DiskError(
             f"Could not write {quote(target.name)}: {quote(error.strerror or error, 200)}. "
             "Check that the disk has room and that the place can be written to."
         ) from error

@@ -1,9 +1,11 @@
 """What became of every column and every row."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from preplab.engine import STAGES, Run, Stage
 from preplab.fitting import Fitted
@@ -131,20 +133,20 @@ def summary(run: Run, stage: Stage) -> dict[str, Any]:
         ],
         "target_labels": labels
         and {str(label).removesuffix(".0"): c for label, c in labels.items()},
-        "samples": caveats(run, stage),
+        "samples": caveats(stage),
     }
 
 
-def caveats(run: Run, stage: Stage) -> dict[str, list[str]]:
-    """For each step, which of its methods learned from a sample."""
-    recipe, found = run.recipe, {}
-    if recipe.outliers:
-        found["outliers"] = [recipe.outliers.caveat(stage.shapes["data"][0])]
-    if recipe.impute and "impute" in stage.shapes:
-        methods = [recipe.impute.numbers, *recipe.impute.columns.values()]
-        found["impute"] = [method.caveat(stage.shapes["impute"][0]) for method in methods]
-    for step in stage.steps:
-        if step.part.name == "best_k":
-            best_k = recipe.at(("select", "best_k"))
-            found["select"] = [best_k.caveat(step.rows, len(step.estimator.scores_))]
-    return {name: sorted(set(filter(None, texts))) for name, texts in found.items() if any(texts)}
+def caveats(stage: Stage) -> dict[str, list[str]]:
+    """For each step, which of its estimators learned from a sample."""
+    learners = [(step.stage, route[0], step.rows) for step in stage.steps for route in step.routes]
+    if stage.verdict and isinstance(detector := stage.verdict.scores.detector, Pipeline):
+        learners.append(("outliers", detector[-1], stage.shapes["data"][0]))
+    found = defaultdict(list)
+    for name, estimator, rows in learners:
+        if (sample := getattr(estimator, "sample", rows)) < rows:
+            kind = type(getattr(estimator, "imputer", estimator)).__name__
+            found[name].append(
+                f"{kind} learns from a seeded sample of {sample:,} of the {rows:,} training rows."
+            )
+    return found

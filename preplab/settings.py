@@ -1,6 +1,8 @@
 """The base of everything that a recipe holds."""
 
-from typing import Annotated, Any, Union
+from collections.abc import Iterator
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, GetPydanticSchema
 
@@ -14,6 +16,17 @@ class Settings(BaseModel):
 def option(default: Any, title: str, help: str, *, more: bool = False, **rules: Any) -> Any:
     """A setting that pages show. With `more`, it goes under "More options"."""
     return Field(default, title=title, description=help, json_schema_extra={"more": more}, **rules)
+
+
+def alternatives(annotation: Any) -> Iterator[Any]:
+    """The types that a field accepts."""
+    if get_origin(annotation) in (Union, UnionType):
+        for member in get_args(annotation):
+            yield from alternatives(member)
+    elif get_origin(annotation) is Annotated:
+        yield from alternatives(get_args(annotation)[0])
+    else:
+        yield annotation
 
 
 def _any_subclass(family: type, handler: Any) -> Any:

@@ -1,12 +1,12 @@
 """Random tables, and random recipes drawn from every registered method and its fields."""
 
-import types
-from typing import Annotated, Literal, Union, get_args, get_origin
+from typing import Literal, get_args, get_origin
 
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
+from preplab.settings import alternatives
 from preplab.steps.encode import DateEncoder, Encoder
 from preplab.steps.impute import Impute, Imputer
 from preplab.steps.outliers import Detector
@@ -67,14 +67,11 @@ def tables(draw):
     return table, kinds
 
 
-def values_for(annotation, default, rules=()):
-    origin, inner = get_origin(annotation), get_args(annotation)
-    if origin is Annotated:
-        return values_for(inner[0], default, [*rules, *inner[1:]])
-    if origin in (Union, types.UnionType):
-        return st.one_of(values_for(member, default, rules) for member in inner)
-    if origin is Literal:
-        return st.sampled_from(inner)
+def values_for(annotation, default):
+    if len(kinds := list(alternatives(annotation))) > 1:
+        return st.one_of(values_for(kind, default) for kind in kinds)
+    if get_origin(annotation) is Literal:
+        return st.sampled_from(get_args(annotation))
     simple = {
         bool: st.booleans(),
         int: st.integers(2, 4),
@@ -84,7 +81,7 @@ def values_for(annotation, default, rules=()):
         str: st.sampled_from(["7", "-1.5"]),
         tuple[float, float]: st.just([-1, 3]),
     }
-    return simple.get(annotation, st.just(default))
+    return simple.get(kinds[0], st.just(default))
 
 
 def settings_of(kind, skip=()):

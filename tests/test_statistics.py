@@ -184,6 +184,14 @@ def test_knn_reads_all_numbers_on_one_scale_and_writes_only_its_own():
     assert (filled["x0"] - data["x0"])[:50].abs().mean() < 0.15 and filled["x2"].isna().sum() == 1
 
 
+def test_a_sample_is_stated_and_the_script_draws_the_same_one():
+    data = normal(10_500, 2).mask(normal(10_500, 2, 1) > 2.5)
+    found = run(data, outliers={"method": "lof"}, impute={"numbers": {"method": "knn"}})
+    stated = ledger.caveats(found.stage())
+    assert "10,000 of the 10,500" in stated["outliers"][0] and "5,000 of" in stated["impute"][0]
+    assert_script_agrees(found)
+
+
 def test_indicators_are_not_scaled():
     result = train("a,b\n1,2\n,3\n5,4\n", impute=FILL | {"indicators": True}, scale=STANDARD)
     assert (

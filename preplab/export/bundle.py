@@ -71,6 +71,16 @@ class Bundle:
             "requirements.txt": text_file(self._requirements),
         }
 
+    @property
+    def downloads(self) -> dict[str, Writer]:
+        """The files, and those that are made only on request."""
+        return self.files | {"report.html": self.write_report, "everything.zip": self.write_zip}
+
+    def write_report(self, path: Path) -> None:
+        from preplab.export.report import write_report  # Plotly is slow to import.
+
+        write_report(self.run, path)
+
     def _summary(self) -> str:
         summary = ledger.summary(self.run, self.run.stage())
         return json.dumps(summary, indent=2, ensure_ascii=False) + "\n"

@@ -71,7 +71,7 @@ def _scores(run: Run) -> dict[str, Any]:
 
 def write_report(run: Run, path: Path) -> None:
     stage, settings = run.stage(), run.recipe.to_dict()
-    samples = ledger.caveats(run, stage)
+    samples = ledger.caveats(stage)
     scored = _scores(run)
     report("Writing the report")
     steps = [

@@ -19,10 +19,13 @@ from preplab.reading.columns import Column, judge
 from preplab.reading.dates import order_of
 from preplab.reading.grid import Grid, Layout, open_layout
 from preplab.reading.judgement import Habits, Reading
+from preplab.reading.numbers import cast_bare
 from preplab.reading.options import ColumnOptions, Note, ReadOptions
 from preplab.reading.source import Source
 from preplab.reading.table import UNSTATED, column_notes, habits_of
 from preplab.words import listing, quote
+
+NO_STRAYS = pd.Series(dtype="int64")
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ class Applier:
         )
 
     def plan(self, source: Source) -> Plan:
-        report(f"Looking at {source.name}")
+        report(f"Looking at {quote(source.name)}")
         layout = open_layout(source, ReadOptions(), self.trained if self.has_header else ())
         names = self._match(layout.header.names())
         first, done = next(layout.rewound().blocks(), (pd.DataFrame(), 1.0))
@@ -123,7 +126,7 @@ class Applier:
     def blocks(self, plan: Plan, drift: Drift) -> Iterator[pd.DataFrame]:
         """The output rows of one file or row group. What was seen is added to `drift`."""
         for cells, done in plan.layout.blocks():
-            report(f"Transforming {plan.name}", done)
+            report(f"Transforming {quote(plan.name)}", done)
             if len(cells):
                 with checking_only():
                     output, seen = self.transform(cells, plan)
@@ -150,6 +153,8 @@ class Applier:
 
 def _typed(cells: pd.Series, column: Column) -> tuple[pd.Series, pd.Series]:
     """A column's values, and the counts of the cells that did not fit its type."""
+    if column.bare and cells.dtype != "float64" and (numbers := cast_bare(cells)) is not None:
+        return numbers.rename(column.name), NO_STRAYS
     reading = Reading(column.convert(cells).rename(column.name), column.convert)
     if column.type in ("number", "date") and cells.dtype != "float64":
         marks = column.convert.keywords.get("missing", [])

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -29,6 +30,10 @@ class Applied:
     baselines: dict[str, Baseline]
     notes: list[Note]
     head: pd.DataFrame
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        return self.drift.table(self.baselines)
 
     @property
     def remarks(self) -> list[str]:

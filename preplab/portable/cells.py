@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 # fmt: off
 GAPS = [
@@ -27,7 +28,8 @@ def to_text(
 ) -> pd.Series:
     """Trim the spaces, and turn gap markers into gaps."""
     text = column.astype("str").str.strip()
-    return text.mask(text.isin({*GAPS, *missing} - {*not_missing}))
+    markers = pa.array({*GAPS, *missing} - {*not_missing}, pa.large_string())
+    return text.mask(np.asarray(pc.is_in(pa.array(text), markers)))
 
 
 def to_level(

@@ -87,7 +87,7 @@ class ModelFill(FrameTransformer):
         holed = table[own].isna().any(axis=1).to_numpy()
         if holed.any():
             rows = table[holed]
-            with config_context(working_memory=32):
+            with config_context(working_memory=64):
                 guesses = self.imputer_.transform(
                     self.scaler_.transform(rows[self.read_].to_numpy())
                 )

@@ -33,7 +33,7 @@ def for_csv(column: pa.Array) -> pa.Array:
 def write_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
     """Write blocks of rows, formatted on every core."""
     names = for_csv(pa.array(table.columns, pa.string())).to_pylist()
-    rows = max(1000, 500_000 // len(names))
+    rows = max(2000, 500_000 // len(names))
 
     def format_block(start: int) -> pa.Buffer:
         block = table.iloc[start : start + rows]

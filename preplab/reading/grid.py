@@ -23,7 +23,7 @@ from preplab.reading.options import Note, ReadOptions
 from preplab.reading.source import Source, refusing_damage
 from preplab.words import count, join, listing, quote
 
-BLOCK_CELLS = 2_500_000
+BLOCK_CELLS = 5_000_000
 
 
 @dataclass

@@ -34,7 +34,7 @@ def read_numbers(
         values, bare = counts, True
     else:
         decimal = stated.decimal or _decimal_mark(cells, look, habits, notes)
-        cast = _cast_bare(cells) if decimal == "." else None
+        cast = cast_bare(cells) if decimal == "." else None
         values, bare = to_number(cells, decimal) if cast is None else cast, cast is not None
         if not bare:
             notes += _dress_notes(look, decimal)
@@ -63,7 +63,7 @@ def _cast_counts(cells: pd.Series) -> pd.Series | None:
     )
 
 
-def _cast_bare(cells: pd.Series) -> pd.Series | None:
+def cast_bare(cells: pd.Series) -> pd.Series | None:
     """The numbers, if `pd.read_csv` with the gap markers would read every cell."""
     text = pa.array(cells)
     for markers in ([], NUMBER_GAPS):

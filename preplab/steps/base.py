@@ -94,20 +94,10 @@ class Method(Settings):
         """An unfitted estimator for the columns in `given`, or None to leave them as they are."""
         raise NotImplementedError
 
-    def caveat(self, rows: int) -> str:
-        """What users should know about this method on a table of this many rows."""
-        return ""
-
     @property
     def shares_estimator(self) -> bool:
         """Whether one estimator can serve all the columns that have these settings."""
         return True
-
-
-def sample_caveat(title: str, sample: int, rows: int) -> str:
-    if rows <= sample:
-        return ""
-    return f"{title} learns from a seeded sample of {sample:,} of the {rows:,} training rows."
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,9 @@ from preplab.portable.filling import DropSparse, GapIndicators, MedianDate, Mode
 from preplab.portable.routing import on
 from preplab.reading.options import ColumnType
 from preplab.settings import ANY_METHOD, option
-from preplab.steps.base import Given, Method, Part, Step, describe_methods, grouped, sample_caveat
+from preplab.steps.base import Given, Method, Part, Step, describe_methods, grouped
 from preplab.words import listing, quote
 
-KNN_SAMPLE = 5000
 ITERATIVE_SAMPLE = 20_000
 
 
@@ -111,10 +110,9 @@ class Neighbours(Imputer):
 
     def estimator(self, given: Given) -> ModelFill:
         imputer = KNNImputer(n_neighbors=self.n_neighbors)
-        return ModelFill(imputer, sample=KNN_SAMPLE, random_state=given.seed)
-
-    def caveat(self, rows: int) -> str:
-        return sample_caveat(self.title, KNN_SAMPLE, rows)
+        # Every row with a gap is compared with every learned row, in every column.
+        sample = 5000 if given.table.size <= 1_000_000 else 1500
+        return ModelFill(imputer, sample=sample, random_state=given.seed)
 
 
 class Iterative(Imputer):
@@ -138,9 +136,6 @@ class Iterative(Imputer):
             random_state=given.seed,
         )
         return ModelFill(imputer, sample=ITERATIVE_SAMPLE, random_state=given.seed)
-
-    def caveat(self, rows: int) -> str:
-        return sample_caveat("Iterative filling", ITERATIVE_SAMPLE, rows)
 
 
 class NoFill(Imputer):

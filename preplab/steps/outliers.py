@@ -13,7 +13,7 @@ from preplab.errors import PrepError
 from preplab.portable.detecting import DistinctLOF, Fences, cut_at_score, cut_at_share
 from preplab.portable.routing import on
 from preplab.settings import Settings, option
-from preplab.steps.base import Given, Method, Part, sample_caveat
+from preplab.steps.base import Given, Method, Part
 
 LOF_SAMPLE = 10_000
 CountOrShare = Annotated[StrictInt, Field(ge=1)] | Annotated[StrictFloat, Field(gt=0, le=1)]
@@ -130,9 +130,6 @@ class LocalDensity(Detector):
 
     def cut(self) -> partial:
         return partial(cut_at_share, share=self.contamination)
-
-    def caveat(self, rows: int) -> str:
-        return sample_caveat(self.title, LOF_SAMPLE, rows)
 
 
 class QuartileRule(Detector):

@@ -14,7 +14,7 @@ from preplab.portable.selecting import (
     is_constant,
 )
 from preplab.settings import Settings, option
-from preplab.steps.base import Given, Part, Step, need_complete, sample_caveat
+from preplab.steps.base import Given, Part, Step, need_complete
 from preplab.words import count, number, quote
 
 
@@ -127,9 +127,6 @@ class BestK(Filter):
         return (
             f"its mutual information with the target, {evidence:.3f}, is not in the best {self.k}"
         )
-
-    def caveat(self, rows: int, columns: int) -> str:
-        return sample_caveat("Mutual information", self.sample(columns), rows)
 
 
 FILTERS: dict[str, type[Filter]] = {

@@ -1,0 +1,88 @@
+"""Writes the reference in docs/recipe.md from the schema: `python -m tests.reference`."""
+
+import json
+from typing import Literal, get_args, get_origin
+
+from preplab.reading.options import ColumnOptions, ReadOptions
+from preplab.recipe import Recipe
+from preplab.settings import Settings, alternatives
+from preplab.steps.base import Method
+from preplab.steps.encode import DateEncoder, Encode, Encoder
+from preplab.steps.impute import Impute, Imputer
+from preplab.steps.outliers import Detector, PutBack
+from preplab.steps.pca import Pca
+from preplab.steps.scale import Scale, Scaler
+from preplab.steps.select import FILTERS, Select
+from preplab.steps.split import Split, Target
+from tests.helpers import ROOT
+
+PAGE = ROOT / "docs" / "recipe.md"
+MARK = "<!-- The rest is written by `python -m tests.reference`. -->\n"
+SECTIONS = {
+    "Top level": (Recipe, {}),
+    "read": (ReadOptions, {}),
+    "columns": (ColumnOptions, {}),
+    "target": (Target, {}),
+    "split": (Split, {"Methods": Split}),
+    "outliers": (Detector, {"Methods": Detector, "`put_back`": PutBack}),
+    "impute": (Impute, {"Methods": Imputer}),
+    "encode": (Encode, {"Methods": Encoder, "Methods for dates": DateEncoder}),
+    "select": (Select, {f"`{name}`": kind for name, kind in FILTERS.items()}),
+    "scale": (Scale, {"Methods": Scaler}),
+    "pca": (Pca, {}),
+}
+
+
+def cells(name, field):
+    if field.is_required():
+        default = "required"
+    elif isinstance(field.default, Settings):
+        default = f"`{getattr(field.default, 'method', '{}')}`"
+    else:
+        default = f"`{json.dumps(field.default)}`"
+    kinds = [
+        get_args(kind)[0] if get_origin(kind) is list else kind
+        for kind in alternatives(field.annotation)
+    ]
+    words = [
+        f"`{json.dumps(word)}`"
+        for kind in kinds
+        if get_origin(kind) is Literal
+        for word in get_args(kind)
+    ]
+    title = f"{field.title}. " if field.title else ""
+    return f"`{name}` | {default} | {title}{field.description}{' Takes ' + ', '.join(words) + '.' if words else ''}"
+
+
+def keys_table(kind):
+    rows = [f"| {cells(n, f)} |" for n, f in kind.model_fields.items() if f.description]
+    return ["| Key | Default | Meaning |", "|---|---|---|", *rows, ""]
+
+
+def methods_table(family):
+    rows = []
+    for kind in family.__subclasses__():
+        own = [
+            cells(n, f)
+            for n, f in kind.model_fields.items()
+            if f.description and n in kind.__annotations__
+        ]
+        rows += [f"| `{kind.model_fields['method'].default}` | {row} |" for row in own or ["| |"]]
+    return ["| `method` | Key | Default | Meaning |", "|---|---|---|---|", *rows, ""]
+
+
+def reference():
+    lines = []
+    for title, (kind, inner) in SECTIONS.items():
+        lines += [f"## {title}", "", *keys_table(kind)]
+        for label, part in inner.items():
+            lines += [
+                f"{label}:",
+                "",
+                *(methods_table if issubclass(part, Method) else keys_table)(part),
+            ]
+    return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n" + "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")
