@@ -1,4 +1,4 @@
-"""Clicks in Chromium with all six steps on, from the click until the page has finished redrawing."""
+"""Clicks in Chromium with all six steps on, until the page has finished redrawing."""
 
 import tempfile
 from collections import defaultdict

@@ -19,7 +19,7 @@ PAGES = [
 def measure(folder: Path) -> Rows:
     with mock.patch.dict(os.environ, PREPLAB_MEMORY_MB="2048"), app() as (server, browser):
         tabs = [start(server, browser, table_file(folder, 100_000, seed))[0] for seed in range(5)]
-        errors = 0
+        errors, process = 0, psutil.Process(server.process.pid)
         for turn in range(20):
             title, setting = PAGES[turn % 3]
             value = round((0.7 if title == "PCA" else 0.01) + turn / 1000, 3)
@@ -37,5 +37,5 @@ def measure(folder: Path) -> Rows:
                 yield {
                     "Clicks": (turn + 1) * 10,
                     "Errors": errors + server.log.read_text().count("Traceback"),
-                    "Server memory": f"{psutil.Process(server.process.pid).memory_info().rss / 1e9:.2f} GB",
+                    "Server memory": f"{process.memory_info().rss / 1e9:.2f} GB",
                 }

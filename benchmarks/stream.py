@@ -17,7 +17,7 @@ def measure(folder: Path) -> Rows:
             file.writelines([header, b"\n", *[body] * copies])
 
     big, out = generated(folder / "5gb.csv", repeat), folder / "applied.parquet"
-    fits = {
+    fits: dict[str, list[object]] = {
         "100,000 rows": [table_file(folder, 100_000)],
         "`--fit-rows 100000` of the same file": [big, "--fit-rows", 100_000],
     }

@@ -25,7 +25,8 @@ def findings_panel(run: Run, page: str) -> None:
     shown = [finding for finding in found if page in ("data", finding.page)]
     if page == "data" and (summary := st.session_state.pop("findings line", None)):
         serious = sum(finding.severity == "serious" for finding in shown)
-        badge = f":{'red' if serious else 'orange'}-badge[{count(len(shown), 'finding')}{f', {serious} serious' * bool(serious)}]"
+        total = count(len(shown), "finding")
+        badge = f":red-badge[{total}, {serious} serious]" if serious else f":orange-badge[{total}]"
         summary.markdown(
             f"[{badge}](#findings)" if shown else ":green-badge[No findings]", width="content"
         )
@@ -59,7 +60,10 @@ def suggest_button(run: Run) -> None:
         type="primary",
         icon=":material/auto_fix_high:",
         width="stretch",
-        help="A cautious recipe that gives model-ready data. It replaces the steps; Undo takes it back.",
+        help=(
+            "A cautious recipe that gives model-ready data. It replaces the "
+            "steps; Undo takes it back."
+        ),
     )
     if suggestion:
         del st.session_state["asked suggest"]
@@ -74,7 +78,8 @@ def suggestion_reasons(run: Run) -> None:
         with st.container(border=True, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(
-                    ":green[**The suggested recipe is on.**] Look through its steps, or take the data.",
+                    ":green[**The suggested recipe is on.**] Look through its "
+                    "steps, or take the data.",
                     width="stretch",
                 )
                 navigation.link("export", "Go to Export")

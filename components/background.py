@@ -81,7 +81,8 @@ def open_run() -> Run:
     if misfits:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(
-                f"Not in use: settings for {listing(misfits)}, as no such column of the right type is here."
+                f"Not in use: settings for {listing(misfits)}, as no such column "
+                "of the right type is here."
             )
             st.button("Remove them", on_click=state.replace_recipe, args=(fitting,))
     return Run(source, table, fitting, SHARED)

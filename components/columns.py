@@ -42,15 +42,8 @@ def target(run: Run) -> None:
 
 def split(run: Run) -> None:
     current = run.recipe.split
-    edits = lambda on: {("split",): {"method": "random"} if on else REMOVE}  # noqa: E731
-    widgets.bound(
-        st.toggle,
-        "Hold out test rows",
-        ("split",),
-        bool(current),
-        edits,
-        help="Nothing is learned from them.",
-    )
+    about = "Nothing is learned from them."
+    widgets.switch(st.toggle, "Hold out test rows", ("split",), bool(current), {}, help=about)
     if current:
         names = {
             "group": _of_type(run, "category", "text") + _of_type(run, "number", "date"),

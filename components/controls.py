@@ -36,7 +36,7 @@ def method(
     brief: bool = False,
     start: Callable[[str], Mapping[str, Any]] = lambda _: {},
 ) -> None:
-    """A method and its common settings. `start` gives the settings that a new choice begins with."""
+    """A method and its common settings. `start` gives a new choice's first settings."""
     titles = {each.model_fields["method"].default: each.title for each in offered}
     with st.container(gap="xsmall"):
         edits = lambda key: {path: {"method": key, **start(key)}}  # noqa: E731
@@ -95,9 +95,15 @@ def order_editor(name: str, order: list[str] | None, levels: list[str]) -> None:
             state.change({path: st.session_state[key]})
 
     picked = st.multiselect(
-        "Order, least first", current, current, key=key, on_change=save, select_all=False, wrap=True,
+        "Order, least first",
+        current,
+        current,
+        key=key,
+        on_change=save,
+        select_all=False,
+        wrap=True,
         help="Take a level out and pick it again to move it to the end.",
-    )  # fmt: skip
+    )
     if left := [level for level in levels if level not in picked]:
         st.caption(f"To save this order, add {listing(left)}.")
     with st.container(horizontal=True):
@@ -119,11 +125,10 @@ def offer_natural_orders(levels: Mapping[str, list[str]]) -> None:
         more = f", as {'does' if len(orders) == 2 else 'do'} {listing(list(orders)[1:], 2)}" * (
             len(orders) > 1
         )
+        chain = " < ".join(map(quote, order[:5])) + " …" * (len(order) > 5)
         edits = {
             ("encode", "columns", n): {"method": "ordinal", "order": o} for n, o in orders.items()
         }
         with st.container(border=True, gap="xsmall"):
-            st.caption(
-                f"{quote(name)} has a natural order ({' < '.join(map(quote, order[:5]))}{' …' * (len(order) > 5)}){more}."
-            )
+            st.caption(f"{quote(name)} has a natural order ({chain}){more}.")
             st.button("Encode by that order", on_click=state.change, args=(edits,))

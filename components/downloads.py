@@ -73,7 +73,7 @@ def link(path: Path, build: Export | None = None, **button: Any) -> None:
 
 
 def offer(bundle: Bundle, name: str, slow: bool = False, **button: Any) -> None:
-    """A link to one of the bundle's files. A slow one is first prepared on request, with progress."""
+    """A link to one of the bundle's files. A slow one is first prepared on request."""
     path = path_for(
         bundle.run, name, (bundle.form, bundle.together) if name.endswith(".zip") else ""
     )

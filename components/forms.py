@@ -25,7 +25,8 @@ def fields(
 
 
 def _field(field: FieldInfo, path: Path, value: Any, names: Sequence[str]) -> None:
-    label, options = field.title or path[-1], {"help": field.description}
+    label = field.title or path[-1]
+    options: dict[str, Any] = {"help": field.description}
     kinds = [kind for kind in alternatives(field.annotation) if kind is not type(None)]
     origin = get_origin(kinds[0])
     if kinds == [bool]:

@@ -9,7 +9,7 @@ from preplab.charts.steps import VIEWS
 from preplab.engine import STAGES, Run, previous
 from preplab.errors import PrepError
 from preplab.export.script import step_code
-from preplab.recipe import REMOVE, STARTERS, STEPS
+from preplab.recipe import STARTERS, STEPS
 from preplab.words import quote
 
 SMALL_TABLE_CELLS = 500_000
@@ -70,10 +70,8 @@ def step_page(name: str, why: str) -> tuple[Run, DeltaGenerator, DeltaGenerator]
     if (step := run.recipe.at((name,))) is not None:
         parked[name] = step  # Off and on again brings these settings back.
     with settings:
-        widgets.bound(
-            st.toggle, "Use this step", (name,), step is not None,
-            lambda on: {(name,): parked.get(name, STARTERS[name]) if on else REMOVE},
-        )  # fmt: skip
+        start = parked.get(name, STARTERS[name])
+        widgets.switch(st.toggle, "Use this step", (name,), step is not None, start)
     return run, settings, effect
 
 

@@ -47,7 +47,7 @@ def panel(options: ReadOptions, table: Table | None) -> None:
 def _overrides(options: ReadOptions, table: Table | None) -> None:
     found = table and table.layout.format
     is_text = found is None or isinstance(found, Delimited)
-    choices = {
+    choices: dict[str, tuple[str, Any]] = {
         "encoding": (
             "Encoding",
             is_text and {name: name for name in (*ENCODINGS, *MORE_ENCODINGS)},

@@ -1,6 +1,7 @@
 """Getting files in: a table, a sample or a recipe."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -17,7 +18,7 @@ from preplab.words import listing
 FORMATS = "CSV or other delimited text (also .gz and .zip), Excel or Parquet."
 
 
-def uploader(label: str, take: Callable[[UploadedFile], None], **options: object) -> None:
+def uploader(label: str, take: Callable[[UploadedFile], None], **options: Any) -> None:
     """Hand an upload over once, then let go of it, since Streamlit would keep it in memory."""
     turn = st.session_state.setdefault("uploads", 0)
     key = f"upload {label} {turn}"

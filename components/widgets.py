@@ -31,6 +31,13 @@ def bound(
     return widget(label, key=key, on_change=save, **options)
 
 
+def switch(
+    widget: Callable[..., Any], label: str, path: Path, on: bool, start: Any, **options: Any
+) -> None:
+    """Turns some settings on, with the values in `start`, or off."""
+    bound(widget, label, path, on, lambda now: {path: start if now else REMOVE}, **options)
+
+
 def choice(
     label: str,
     path: Path,
@@ -51,11 +58,14 @@ def choice(
 
 
 def buttons(
-    label: str, path: Path, value: Any, titles: Mapping[Any, str], *edits: Any, **options: Any
+    label: str,
+    path: Path,
+    value: Any,
+    titles: Mapping[Any, str],
+    edits: Callable[[Any], Edits] | None = None,
+    **options: Any,
 ) -> None:
-    choice(
-        label, path, value, titles, *edits, widget=st.segmented_control, required=True, **options
-    )
+    choice(label, path, value, titles, edits, st.segmented_control, required=True, **options)
 
 
 def several(
@@ -81,7 +91,7 @@ def grid(
     edits: Callable[[int, str, Any], Edits],
     **options: Any,
 ) -> None:
-    """An editable grid of the recipe's values at `shows`. Its own edits keep its scroll position."""
+    """An editable grid of the recipe's values at `shows`. Its own edits do not reset it."""
     memory = st.session_state.setdefault(f"grid {name}", {"turn": 0, "saved": None})
     if memory["saved"] != (seen := key_of(state.current().id, shows)):
         if not memory.pop("own", False):  # Changed elsewhere, as by Undo: the grid starts afresh.

@@ -72,7 +72,7 @@ with effect:
         size.markdown(data.size(run))
         st.session_state["findings line"] = st.empty()
     refusals = st.container()
-    tabs = {
+    tabs: views.Tabs = {
         "Preview": lambda: views.preview(frame, len(frame)),
         "Columns": lambda: columns.editor(run),
         "Explore": explore,

@@ -53,7 +53,7 @@ with settings:
             {n: encode.levels(run, n) for n in few if n not in step.columns}
         )
 
-tabs = {"Levels": levels} if names else {}
+tabs: views.Tabs = {"Levels": levels} if names else {}
 if names or (step and encode.has_dates(run)):
     tabs["Width"] = lambda: views.chart(encode.main_chart(run), "width")
 layout.effect(run, "encode", effect, tabs)

@@ -53,7 +53,7 @@ def find_better() -> None:
         "On a tie the simpler recipe wins."
     )
     model = st.segmented_control(
-        "Model", list(MODELS), default="linear", format_func=MODELS.get, required=True
+        "Model", list(MODELS), default="linear", format_func=MODELS.__getitem__, required=True
     )
     known = run.recall(LAST, ("search", model))
     found = background.on_request(

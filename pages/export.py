@@ -82,7 +82,7 @@ with effect:
         verdict = st.container(horizontal_alignment="right")
     for caution in facts.cautions(form):
         st.warning(caution)
-    tabs = {
+    tabs: views.Tabs = {
         "Preview": preview,
         "Script": lambda: st.code(bundle.script, height=400),
         "Ledger": show_ledger,

@@ -65,7 +65,7 @@ if step:
             forms.fields(step.numbers, ("impute", "numbers"), more=True)
             forms.fields(step, ("impute",), more=True)
 
-tabs = {}
+tabs: views.Tabs = {}
 if impute.holed_columns(run):
     tabs["Gaps"] = lambda: views.chart(impute.main_chart(run), "gaps")
     tabs |= {"Filled values": filled} if step else {}

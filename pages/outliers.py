@@ -66,7 +66,8 @@ def rows() -> None:
         disabled=["Row", "Score", "Why"],
     )
     st.caption(
-        f"The most unusual first, up to {outliers.MOST_LISTED}. Tick a row that you know is real. sd: standard deviations from the median."
+        f"The most unusual first, up to {outliers.MOST_LISTED}. Tick a row that you know "
+        "is real. sd: standard deviations from the median."
     )
 
 
@@ -83,7 +84,12 @@ if step:
         )
         with controls.more_options():
             forms.fields(step, ("outliers",), more=True, names=numbers)
-    tabs = {"Scores": scores, "Scatter": scatter, "Before and after": distribution, "Rows": rows}
+    tabs: views.Tabs = {
+        "Scores": scores,
+        "Scatter": scatter,
+        "Before and after": distribution,
+        "Rows": rows,
+    }
     if run.roles.classes:
         tabs["Classes"] = lambda: views.chart(outliers.class_chart(run), "classes")
     layout.effect(run, "outliers", effect, tabs)

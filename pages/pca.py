@@ -38,7 +38,7 @@ def size_by(way: str) -> Edits:
     }
 
 
-tabs = {"Variance": lambda: views.chart(pca.main_chart(run), "variance")}
+tabs: views.Tabs = {"Variance": lambda: views.chart(pca.main_chart(run), "variance")}
 if step:
     with settings:
         way = "components" if step.components else "variance"

@@ -27,7 +27,10 @@ def about(project: Project) -> str:
         ", ".join(title for name, title in STEPS.items() if recipe.at((name,))) or "No steps yet"
     )
     when = datetime.fromtimestamp(project.changed)
-    return f"**{quote(facts.name)}** {':blue-badge[Open]' * (project == opened)}  \n{steps} · {size(facts.size)} · {when:%d %b %Y, %H:%M}"
+    return (
+        f"**{quote(facts.name)}** {':blue-badge[Open]' * (project == opened)}  \n{steps} "
+        f"· {size(facts.size)} · {when:%d %b %Y, %H:%M}"
+    )
 
 
 with listed:
@@ -42,7 +45,8 @@ with listed:
                     st.switch_page(navigation.page("data"))
                 with st.popover("Delete this project", key=f"ask {project.id}"):
                     st.markdown(
-                        "This deletes PrepLab's copy of the file, and the recipe. It cannot be undone."
+                        "This deletes PrepLab's copy of the file, and the "
+                        "recipe. It cannot be undone."
                     )
                     st.button(
                         "Delete for good",
@@ -62,6 +66,7 @@ with settings:
             navigation.show_recipe(run)
             uploads.recipe_uploader(run)
             st.caption(
-                "It goes onto the open project. Columns that do not match are listed, and the rest applies."
+                "It goes onto the open project. Columns that do not match are "
+                "listed, and the rest applies."
             )
     navigation.link("data", "Go to Data")

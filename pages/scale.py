@@ -61,7 +61,7 @@ if step:
             with controls.more_options():
                 forms.fields(step.default, ("scale", "default"), more=True)
 
-tabs = {
+tabs: views.Tabs = {
     "All columns": boxes,
     "One column": histograms,
     "Q-Q plot": normality,

@@ -31,9 +31,8 @@ if step:
     with settings:
         for name, kind in FILTERS.items():
             path, rule = ("select", name), step.filters.get(name)
-            edits = lambda on, path=path: {path: {} if on else None}  # noqa: E731
-            widgets.bound(
-                st.checkbox, kind.title, path, bool(rule), edits, help=controls.help_for(kind)
+            widgets.switch(
+                st.checkbox, kind.title, path, bool(rule), {}, help=controls.help_for(kind)
             )
             if rule:
                 forms.fields(rule, path)
@@ -41,7 +40,7 @@ if step:
             names = list(dict.fromkeys([*run.roles.features, *run.before("select").features]))
             forms.fields(step, ("select",), more=True, names=names)
 
-tabs = {
+tabs: views.Tabs = {
     "VIF": lambda: views.chart(select.vif_chart(run), "vif"),
     "Why": why,
     "Variance": lambda: views.chart(

@@ -272,7 +272,7 @@ def _padded(columns: dict[str, np.ndarray]) -> pd.DataFrame:
 
 
 def _miniature(column: pd.Series, threshold: int) -> np.ndarray:
-    """The levels, repeated just enough to keep which is commoner and which are under a threshold."""
+    """The levels, repeated just enough to keep which is commoner and which are rare."""
     found = level_counts(column)
     order = np.argsort(found.to_numpy(), kind="stable")
     counts = found.to_numpy()[order]

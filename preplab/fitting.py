@@ -56,7 +56,7 @@ def _outputs_by_input(estimator: Any) -> dict[str, list[str]]:
     if not isinstance(estimator, ColumnTransformer):
         added = getattr(estimator, "sources_", {})
         return {source: [source, name] for name, source in added.items()}
-    made = {}
+    made: dict[str, list[str]] = {}
     for step, inputs, outputs in _routes(estimator):
         if isinstance(step, PrincipalComponents):
             made |= dict.fromkeys(inputs, outputs)

@@ -15,7 +15,7 @@ from preplab.rows import Scores
 
 @dataclass(frozen=True)
 class Model:
-    """`flagger` is a detector and its cut. `whole` names identifiers, which are written as integers."""
+    """`flagger` is a detector and its cut. `whole` names identifiers, written as integers."""
 
     pipeline: Pipeline
     roles: Roles

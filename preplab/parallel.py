@@ -25,7 +25,7 @@ _blas_limits: list[Any] = []
 
 @contextmanager
 def _blas_on_one_thread() -> Iterator[None]:
-    """The setting belongs to the process, so the first to enter sets it and the last restores it."""
+    """The setting is the process's, so the first to enter sets it and the last restores it."""
     with _guard:
         _blas_limits.append(
             None if _blas_limits else _libraries().select(user_api="blas").limit(limits=1)

@@ -22,7 +22,7 @@ from preplab.words import quote
 VERSION = 1
 MOST_RECIPE_BYTES = 20_000_000
 Path = tuple[str, ...]
-Edits = Mapping[Path, Any]
+Edits = Mapping[Any, Any]  # New values by path.
 
 STEPS = {
     "outliers": "Outliers",
@@ -169,7 +169,10 @@ def _explain(error: ValidationError, data: Any) -> str:
             case "model_type" | "model_attributes_type" | "dict_type":
                 text = "should be a JSON object"
             case _:
-                text = f"is {quote(fault['input'], 40)}, but {fault['msg'][0].lower()}{fault['msg'][1:]}"
+                text = (
+                    f"is {quote(fault['input'], 40)}, but "
+                    f"{fault['msg'][0].lower()}{fault['msg'][1:]}"
+                )
         faults.setdefault(where, f"{where} {text}" + ("" if text.endswith("?") else "."))
     return " ".join(list(faults.values())[:5])
 

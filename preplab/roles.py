@@ -18,7 +18,7 @@ FEATURE_ORDER: tuple[ColumnType, ...] = ("number", "category", "date")
 
 @dataclass(frozen=True)
 class Roles:
-    """`features` has the Pipeline's inputs in order. Text that is a feature counts as a category."""
+    """`features` has the Pipeline's inputs in order. Text among them counts as a category."""
 
     by_column: dict[str, Role]
     features: dict[str, ColumnType]

@@ -51,7 +51,8 @@ def cells(name, field):
         for word in get_args(kind)
     ]
     title = f"{field.title}. " if field.title else ""
-    return f"`{name}` | {default} | {title}{field.description}{' Takes ' + ', '.join(words) + '.' if words else ''}"
+    takes = f" Takes {', '.join(words)}." if words else ""
+    return f"`{name}` | {default} | {title}{field.description}{takes}"
 
 
 def keys_table(kind):

@@ -112,7 +112,8 @@ def test_values(cells, values):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%Y/%m/%d",
+    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d-%b-%y",
+     "%Y/%m/%d",
      "%Y%m%d", "%m/%d/%Y %I:%M %p", "%Y-%m-%dT%H:%M:%SZ", "%a, %d %b %Y %H:%M:%S"],
 )  # fmt: skip
 def test_date_spellings(spelling):

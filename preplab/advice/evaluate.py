@@ -1,6 +1,7 @@
 """Did the recipe help, and did each step?"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -67,7 +68,8 @@ def _evaluate(run: Run) -> Evaluation:
     others = {WHOLE: recipe.without_steps()}
     others |= {title: recipe.edit({(s,): REMOVE}) for s, title in STEPS.items() if recipe.at((s,))}
     report("Scoring the recipe")
-    ours, without, needed = bench.score(recipe, models), {}, []
+    ours, needed = bench.score(recipe, models), []
+    without: dict[str, Any] = {}
     for place, (title, other) in enumerate(others.items(), 1):
         report(
             "Scoring the baseline" if title == WHOLE else f"Scoring without {title}",

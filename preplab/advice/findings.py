@@ -29,7 +29,7 @@ Severity = Literal["serious", "worth fixing", "minor"]
 
 @dataclass(frozen=True)
 class Finding:
-    """`sure` means that the fix is safe to make unasked. `mended` sees a fix made in a later step."""
+    """A `sure` fix is safe to make unasked. `mended` sees a fix made in a later step."""
 
     kind: str
     severity: Severity
@@ -81,7 +81,10 @@ def _identifiers(data: Training) -> Iterator[Finding]:
         ):
             unique.append(name)
     for name in unique:
-        text = f"{quote(name)} differs in nearly every row, like an identifier. A model can only memorise it."
+        text = (
+            f"{quote(name)} differs in nearly every row, like an identifier. A "
+            "model can only memorise it."
+        )
         yield Finding(
             "Identifier as a feature",
             "serious",
@@ -112,7 +115,8 @@ def _coded_categories(data: Training) -> Iterator[Finding]:
         named = CODE_NAME.search(name) or ID_NAME.search(name)
         if named and 2 < spread.distinct <= data.rows / 5 and is_whole(data.features[name]):
             text = (
-                f"{quote(name)} is named like a code and has only {spread.distinct:,} whole values. "
+                f"{quote(name)} is named like a code and has only "
+                f"{spread.distinct:,} whole values. "
                 "As a number, it would tell a model that one code is twice another."
             )
             stated = data.run.recipe.at(("columns", name, "type")) is not None
@@ -171,7 +175,8 @@ def _duplicate_rows(data: Training) -> Iterator[Finding]:
         sizes = [*(s.distinct for s in data.numbers.values()), *map(len, data.levels.values())]
         sure = max(sizes, default=0) > (data.rows - rows) / 2
         text = (
-            f"{count(rows, 'training row')} {'repeats' if rows == 1 else 'repeat'} an earlier one exactly. "
+            f"{count(rows, 'training row')} "
+            f"{'repeats' if rows == 1 else 'repeat'} an earlier one exactly. "
             "Copies on both sides of the split make a model look better than it is."
         )
         yield Finding(
@@ -188,7 +193,10 @@ def _duplicate_rows(data: Training) -> Iterator[Finding]:
 def _hollow_columns(data: Training) -> Iterator[Finding]:
     shares = data.gaps / data.rows
     if hollow := list(shares.index[shares >= 0.95]):
-        text = f"{listing(hollow)}: at least {np.floor(shares[hollow].min() * 100):.0f}% of the values are gaps."
+        text = (
+            f"{listing(hollow)}: at least "
+            f"{np.floor(shares[hollow].min() * 100):.0f}% of the values are gaps."
+        )
         yield Finding(
             "Nearly empty",
             "minor",
@@ -225,7 +233,10 @@ def _duplicate_columns(data: Training) -> Iterator[Finding]:
             if pd.Series.equals(*pair):
                 copies[name] = first
     if copies:
-        text = f"{listing(copies)}: the same in every row as {listing(dict.fromkeys(copies.values()))}."
+        text = (
+            f"{listing(copies)}: the same in every row as "
+            f"{listing(dict.fromkeys(copies.values()))}."
+        )
         yield Finding(
             "Duplicate columns",
             "worth fixing",
@@ -250,7 +261,8 @@ def _skew(data: Training) -> Iterator[Finding]:
     }
     if names := sorted(skews, key=lambda name: -abs(skews[name])):
         text = (
-            f"{listing(names)}: a long tail, with skew up to {abs(skews[names[0]]):.1f}. A few rows "
+            f"{listing(names)}: a long tail, with skew up to "
+            f"{abs(skews[names[0]]):.1f}. A few rows "
             "would rule a linear model or a distance."
         )
 
@@ -312,7 +324,8 @@ def findings(run: Run) -> list[Finding]:
     """What the recipe has not mended yet, the most serious first."""
 
     def check() -> list[Finding]:
-        data, found = Training(run), []
+        data = Training(run)
+        found: list[Finding] = []
         for place, each in enumerate(CHECKS):
             report("Checking the table", place / len(CHECKS))
             found += each(data)

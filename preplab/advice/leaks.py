@@ -15,7 +15,7 @@ MOST_TREES = 100
 
 
 def giveaways(run: Run, sample: pd.DataFrame) -> dict[str, str]:
-    """The features that alone predict the target on rows they did not learn from, with the score."""
+    """The features that alone predict the target on unseen rows, each with its score."""
     target = run.target(sample.index)
     if target is None or len(sample) < 30 or target.nunique() < 2:
         return {}

@@ -44,7 +44,10 @@ class Search:
 
     @property
     def reasons(self) -> list[str]:
-        start = f"Tried {len(self.trials) - 1} changes for the {MODELS[self.model].lower()}, on {self.basis}."
+        start = (
+            f"Tried {len(self.trials) - 1} changes for the "
+            f"{MODELS[self.model].lower()}, on {self.basis}."
+        )
         return [
             start,
             *(f"{t.change}: {self.metric} {t.score:.4f}." for t in self.trials if t.kept),

@@ -21,14 +21,14 @@ class Suggestion:
 def suggest_recipe(run: Run) -> Suggestion:
     """Keeps the user's reading options, types, roles, target and split, and replaces the steps."""
     recipe, reasons = run.recipe.without_steps(), []
-    if recipe.target:
+    if target := run.roles.target:
         recipe = recipe.edit({("target", "task"): run.roles.task})
         if not recipe.split:
             recipe = recipe.edit({("split",): {"method": "random"}})
             reasons.append(
                 "Hold out 20% of the rows, so that a model can be tested on unseen ones."
             )
-        if run.table.columns[recipe.target.column].type == "category":
+        if run.table.columns[target].type == "category":
             recipe = recipe.edit({("target", "encode"): True})
             reasons.append("Write the target's classes as 0, 1, 2, …, which every model accepts.")
     for finding in findings(run.with_recipe(recipe)):

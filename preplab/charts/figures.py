@@ -162,9 +162,7 @@ def histogram(
     return figure(traces, x, "Rows", barmode="stack" if stack else "overlay", **layout)
 
 
-def boxes(
-    spreads: Mapping[object, Spread], series: str, value: str = "Value", **layout: Any
-) -> go.Figure:
+def boxes(spreads: Mapping[Any, Spread], series: str, value: str = "Value") -> go.Figure:
     """Box plots from quartiles, with the least and greatest values as dots."""
     names, cuts = ticks(spreads, 22), np.array([spread.percentiles for spread in spreads.values()])
     places, paint = names["tickvals"], colour(series)
@@ -186,12 +184,7 @@ def boxes(
     }
     ends |= {"marker": {"color": paint, "size": 4}, "hoverinfo": "x"}
     height = max(220, 90 + 24 * len(spreads))
-    return figure(
-        [box, ends],
-        value,
-        "",
-        **{"yaxis": names | {"autorange": "reversed"}, "height": height} | layout,
-    )
+    return figure([box, ends], value, "", yaxis=names | {"autorange": "reversed"}, height=height)
 
 
 def sampled(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, str]:

@@ -85,7 +85,8 @@ def comparison_chart(errors: pd.DataFrame) -> go.Figure:
 
 
 def learned(run: Run) -> pd.DataFrame:
-    gaps, fills = gap_counts(run, "outliers"), {}
+    gaps = gap_counts(run, "outliers")
+    fills: dict[str, str] = {}
     for step in run.stage("impute").steps_of("impute"):
         fills |= {name: f"(dropped: {why})" for name, why in step.dropped.items()}
         for estimator, names, _ in step.routes:

@@ -29,7 +29,10 @@ def components(run: Run) -> list[str]:
 def outcome(run: Run) -> str:
     pca, inputs, outputs = _fitted(preview(run))
     share, verb = pca.shares_[: len(outputs)].sum(), "hold" if run.recipe.pca else "would hold"
-    text = f"**{count(len(outputs), 'component')}** {verb} **{share:.1%}** of the variance in {count(len(inputs), 'column')}."
+    text = (
+        f"**{count(len(outputs), 'component')}** {verb} **{share:.1%}** of the variance "
+        f"in {count(len(inputs), 'column')}."
+    )
     if (run.recipe.at(("pca", "components")) or 0) > len(outputs):
         text += " The data has no more."
     if words := list(run.before("pca").features.head(0).select_dtypes(exclude="number")):
@@ -129,7 +132,7 @@ def scores(run: Run, axes: list[str], arrows: bool = False) -> go.Figure:
                     "startarrowhead": 2,
                 }
             )
-    return figures.figure(traces, *titles, note, annotations=marks, height=380)
+    return figures.figure(traces, titles[0], titles[1], note, annotations=marks, height=380)
 
 
 def loadings_map(run: Run) -> go.Figure:

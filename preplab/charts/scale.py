@@ -182,7 +182,10 @@ def learned(run: Run) -> pd.DataFrame:
 
 def _shape(estimator: object, place: int) -> str:
     if (quantiles := getattr(estimator, "quantiles_", None)) is not None:
-        return f"{len(quantiles)} quantiles from {number(quantiles[0, place])} to {number(quantiles[-1, place])}"
+        return (
+            f"{len(quantiles)} quantiles from {number(quantiles[0, place])} to "
+            f"{number(quantiles[-1, place])}"
+        )
     if splines := getattr(estimator, "bsplines_", None):
         spline = splines[place]
         return "knots at " + ", ".join(map(number, spline.t[spline.k : -spline.k]))

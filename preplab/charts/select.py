@@ -106,7 +106,7 @@ def all_vifs(matrix: pd.DataFrame) -> pd.Series:
     values = matrix.to_numpy()
     basis = independent_columns(values, range(len(values)))
     inverse = np.linalg.inv(values[np.ix_(basis, basis)])
-    weights = inverse @ values[np.ix_(basis, np.setdiff1d(range(len(values)), basis))]
+    weights = inverse @ np.delete(values[basis], basis, axis=1)
     vifs = np.full(len(values), np.inf)
     vifs[basis] = np.where((np.abs(weights) > 1e-6).any(axis=1), np.inf, np.diag(inverse))
     return pd.Series(vifs, matrix.index)
@@ -203,7 +203,9 @@ def explain_vif(run: Run, name: str) -> str:
     if not more and abs(constant) > spread[name] / 1000:
         more = f" {'−' if constant < 0 else '+'} {number(abs(constant))}"
     sample = f" (on a seeded sample of {len(rows):,} rows)" * (len(rows) < len(table))
-    return f"{quote(name)} ≈ {(equation + more).strip().removeprefix('+ ')}, R² = {fit.rsquared:.{3 if 0.99 < fit.rsquared < 0.9995 else 2}f}{sample}"
+    right_side = (equation + more).strip().removeprefix("+ ")
+    digits = 3 if 0.99 < fit.rsquared < 0.9995 else 2
+    return f"{quote(name)} ≈ {right_side}, R² = {fit.rsquared:.{digits}f}{sample}"
 
 
 def _slope(value: float) -> str:

@@ -31,7 +31,8 @@ class Outputs:
         cautions = [f"Most models will refuse this data: {'; '.join(faults)}."] if faults else []
         if self.formulas and form == "csv":
             cautions.append(
-                f"In CSV, an apostrophe goes before {count(self.formulas, 'cell or name', 'cells or names')} "
+                "In CSV, an apostrophe goes before "
+                f"{count(self.formulas, 'cell or name', 'cells or names')} "
                 "that a spreadsheet would run as a formula. Parquet and Excel keep the text exact."
             )
         return cautions

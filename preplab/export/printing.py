@@ -60,7 +60,7 @@ class Printer:
             case None | str() | int() | float():
                 return repr(value)
             case tuple():
-                return f"({''.join(self.code(item) + ',' for item in value)[: -1 if len(value) > 1 else None]})"
+                return f"({self._items(value)}{',' * (len(value) == 1)})"
             case list():
                 return (
                     self.columns(value)

@@ -68,7 +68,8 @@ def _xlsx(blocks: Blocks, path: Path) -> None:
 def _check_fits_sheet(block: pd.DataFrame, rows_before: int = 0) -> None:
     if rows_before + len(block) > XLSX_ROWS or block.shape[1] > XLSX_COLUMNS:
         raise PrepError(
-            f"A worksheet holds {XLSX_ROWS:,} rows and {XLSX_COLUMNS:,} columns, and this table has "
+            f"A worksheet holds {XLSX_ROWS:,} rows and {XLSX_COLUMNS:,} "
+            "columns, and this table has "
             "more. Choose CSV or Parquet."
         )
     for name, column in _text_columns(block).items():

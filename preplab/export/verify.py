@@ -71,7 +71,10 @@ def difference(ours: Path, theirs: Path) -> str:
         for path in (ours, theirs)
     )
     if first.shape != second.shape:
-        return f"it has {second.shape[0]:,} × {second.shape[1]:,} cells, not {first.shape[0]:,} × {first.shape[1]:,}"
+        return (
+            f"it has {second.shape[0]:,} × {second.shape[1]:,} cells, not "
+            f"{first.shape[0]:,} × {first.shape[1]:,}"
+        )
     if list(first) != list(second):
         return "its columns have other names"
     unequal = [name for name in first if not _same(first[name], second[name])]

@@ -144,7 +144,8 @@ class Applier:
         for values, strays in typed:
             if len(strays) and values.name in self.model.roles.kept:
                 raise PrepError(
-                    f"{quote(values.name)} holds {listing(strays.index, 3)}, which would be lost as "
+                    f"{quote(values.name)} holds {listing(strays.index, 3)}, "
+                    "which would be lost as "
                     "its type is not text. Give it the type text in the recipe."
                 )
             seen.strays[str(values.name)] = int(strays.sum())

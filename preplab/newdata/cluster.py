@@ -28,7 +28,9 @@ def map_on_cluster(address: str, work: Callable, *arguments: Sequence, **shared:
         try:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
             # As tasks, not scattered data: the scheduler can then restore them after a death.
-            held = {name: client.submit(_same, value, pure=False) for name, value in shared.items()}
+            held: dict[str, Any] = {
+                name: client.submit(_same, value, pure=False) for name, value in shared.items()
+            }
             futures = client.map(work, *arguments, pure=False, **held)
             for done, future in enumerate(as_completed(futures, loop=client.loop), 1):
                 future.result()

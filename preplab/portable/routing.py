@@ -49,7 +49,7 @@ class UniqueColumnTransformer(ColumnTransformer):
 
 
 def on_with_unique_names(*pairs: tuple[Any, Any]) -> ColumnTransformer:
-    """Like `on`, for columns whose outputs could share a name, as `a` + `b_c` and `a_b` + `c` do."""
+    """Like `on`, where outputs could share a name, as `a` + `b_c` and `a_b` + `c` do."""
     return UniqueColumnTransformer(
         on(*pairs).transformers, remainder="passthrough", verbose_feature_names_out="{feature_name}"
     )

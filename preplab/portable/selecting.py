@@ -91,7 +91,7 @@ class CorrelationSelector(ColumnDropper):
 
 
 class VIFSelector(ColumnDropper):
-    """Drops the measure with the highest variance inflation factor until all are within `threshold`.
+    """Drops the measure with the highest variance inflation factor until none is above the limit.
 
     `dropped_` has each one's VIF at its turn. Of a tie, the last column goes.
     """

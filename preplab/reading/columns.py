@@ -1,8 +1,10 @@
 """Each column's type and role, judged on all its rows."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -106,12 +108,10 @@ def _read_words(
     if kind == "text" and not stated.type:
         notes.append(Note("identifiers or free text, carried along and not prepared"))
     notes += [Note(f"kept {quote(mark)} as a level of its own") for mark in markers if mark in real]
-    arguments = {"missing": stated.missing, "not_missing": real}
-    if kind == "text":
-        convert = partial(to_text, **{key: value for key, value in arguments.items() if value})
-    else:
-        merged = {**arguments, "merge": stated.merge}
-        convert = partial(to_level, **{key: value for key, value in merged.items() if value})
+    arguments: dict[str, Any] = {"missing": stated.missing, "not_missing": real}
+    arguments |= {"merge": stated.merge} if kind == "category" else {}
+    converter: Callable = to_text if kind == "text" else to_level
+    convert = partial(converter, **{key: value for key, value in arguments.items() if value})
     gaps = [mark for mark in markers if mark not in real]
     return kind, Reading(convert(cells), convert, notes, gaps)
 

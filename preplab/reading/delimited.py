@@ -98,7 +98,8 @@ class Delimited:
         except (pd.errors.ParserError, csv.Error) as error:
             if row := re.search(r"EOF inside string starting at row (\d+)", str(error)):
                 raise PrepError(
-                    f"A quotation mark near line {int(row[1]) + 1} is never closed. Close or remove it."
+                    f"A quotation mark near line {int(row[1]) + 1} is never "
+                    "closed. Close or remove it."
                 ) from None
             raise PrepError(f"The rows cannot be told apart: {quote(error, 200)}.") from None
 
@@ -185,7 +186,7 @@ class Delimited:
         with self._text() as file:
             reader = self._reader(file)
             rows = islice(reader, self.header.first_data_row, None)
-            row = next((row for row in rows if "".join(row[width:]).strip()), [])
+            row: list[str] = next((row for row in rows if "".join(row[width:]).strip()), [])
             return LongRowError(
                 f"The header has {count(width, 'name')}, but line {reader.line_num} has "
                 f"{len(row)} values: {quote(self.separator.join(row))}. Put quotation marks round "
@@ -220,8 +221,8 @@ def _refuse_other_formats(start: str) -> None:
         raise PrepError(f"This looks like HTML, XML, JSON or PDF, not a table. {NO_TABLE}")
     if "\x00" in start or len(CONTROL_CODES.findall(start)) > len(start) / 50:
         raise PrepError(
-            "This file holds NUL bytes or control codes: it is binary, damaged or in another encoding. "
-            + NO_TABLE
+            "This file holds NUL bytes or control codes: it is binary, "
+            "damaged or in another encoding. " + NO_TABLE
         )
 
 

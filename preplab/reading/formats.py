@@ -35,7 +35,8 @@ class Workbook:
             self.choices = tuple(book.sheet_names)
             if options.sheet is not None and options.sheet not in self.choices:
                 raise PrepError(
-                    f"The workbook has no sheet {quote(options.sheet)}. It has {listing(self.choices)}."
+                    f"The workbook has no sheet {quote(options.sheet)}. It has "
+                    f"{listing(self.choices)}."
                 )
             self._sheet = pd.DataFrame()
             for name in [options.sheet] if options.sheet else self.choices:

@@ -50,7 +50,7 @@ def read_numbers(
 
 
 def _cast_counts(cells: pd.Series) -> pd.Series | None:
-    """The numbers, if all are plain digits with no leading zero. It is the quickest case to check."""
+    """The numbers, if all are plain digits with no leading zero."""
     text = pa.array(cells)
     try:
         counts = text.cast(pa.uint32())

@@ -63,9 +63,10 @@ class Packing:
 
 @contextmanager
 def refusing_damage(*errors: type[BaseException]) -> Iterator[None]:
+    damage = DAMAGE + errors
     try:
         yield
-    except (*DAMAGE, *errors) as error:
+    except damage as error:
         raise PrepError(
             f"The file is damaged, cut short or locked ({quote(error, 160)}). "
             "Save or download it again, without a password."

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 SCALES = [
     "none/no, very low, low/lo, medium/med/mid/middle/moderate/normal/average, high/hi, very high, "
     "critical/extreme",
-    "xxs, xs/extra small/tiny, s/small, m/medium, l/large/big, xl/extra large/huge, xxl/2xl, xxxl/3xl",
-    "none/missing, very poor/very bad/terrible, poor/bad/po, fair/fa, average/ok/typical/ta, good/gd, "
+    "xxs, xs/extra small/tiny, s/small, m/medium, l/large/big, xl/extra "
+    "large/huge, xxl/2xl, xxxl/3xl",
+    "none/missing, very poor/very bad/terrible, poor/bad/po, fair/fa, "
+    "average/ok/typical/ta, good/gd, "
     "very good, great/premium, excellent/ideal/ex",
     "never, rarely/seldom, sometimes/occasionally, often/frequently, usually/very often, always",
     "strongly disagree, disagree, somewhat disagree, neutral/neither, somewhat agree, agree, "

@@ -92,7 +92,8 @@ class Forest(Detector):
     max_features: CountOrShare = option(
         1.0,
         "Features",
-        "The columns drawn for each tree, not for each cut. A count of 1 is one; a share of 1.0 is all.",
+        "The columns drawn for each tree, not for each cut. A count of 1 is "
+        "one; a share of 1.0 is all.",
         more=True,
     )
 

@@ -107,7 +107,7 @@ class Power(Scaler):
 
 
 class Quantile(Scaler):
-    """Replaces values by their rank. Tames any outlier, but forgets the distances between values."""
+    """Replaces values by their rank. Tames any outlier, but forgets the distances."""
 
     method: Literal["quantile"] = "quantile"
     title = "Quantile"

@@ -86,8 +86,10 @@ class VIF(Filter):
         measures = _need_complete(given, "float64", "VIF")
         if len(measures) >= len(given.table):
             raise PrepError(
-                f"VIF needs more rows than measures, but there are {count(len(given.table), 'row')} "
-                f"and {count(len(measures), 'measure')}, so the others predict any of them exactly. "
+                "VIF needs more rows than measures, but there are "
+                f"{count(len(given.table), 'row')} "
+                f"and {count(len(measures), 'measure')}, so the others "
+                "predict any of them exactly. "
                 "Use the correlation filter or PCA instead."
             )
         return VIFSelector(self.threshold, protect)
@@ -118,7 +120,8 @@ class BestK(Filter):
         need_complete(given.table[numeric], "Mutual information")
         if len(given.table) < max(5, 2 * given.classes):
             raise PrepError(
-                "Mutual information needs at least 5 training rows, and 2 for each class, but there "
+                "Mutual information needs at least 5 training rows, and 2 "
+                "for each class, but there "
                 f"are {len(given.table)}. Turn off Best k."
             )
         return BestKSelector(self.k, task, protect, self.sample(len(numeric)), given.seed)

@@ -19,8 +19,10 @@ IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('[data-testid="stMain"] h1')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
 COUNT_RUNS = """new MutationObserver(changes => {
-    for (const change of changes) if (change.oldValue == 'running') window.runs = (window.runs || 0) + 1;
-}).observe(document, {subtree: true, attributeOldValue: true, attributeFilter: ['data-test-script-state']})"""
+    for (const change of changes)
+        if (change.oldValue == 'running') window.runs = (window.runs || 0) + 1;
+}).observe(document,
+    {subtree: true, attributeOldValue: true, attributeFilter: ['data-test-script-state']})"""
 
 
 def free_port():
