@@ -43,7 +43,7 @@ with settings:
         )
     if run.recipe.target and run.roles.classes:
         forms.fields(run.recipe.target, ("target",))
-    if step:
+    if step and (names or encode.has_dates(run)):
         with controls.more_options():
             forms.fields(step.default, ("encode", "default"), more=True)
             if encode.has_dates(run):

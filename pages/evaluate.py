@@ -44,6 +44,7 @@ def did_it_help() -> None:
             st.caption(f"On {found.basis}. ± is a 95% interval.")
         st.subheader("Each step, on against off", anchor=False)
         views.table(found.steps_table())
+        st.caption("With Impute or Encode off, the baseline's fill or one-hot comes last instead.")
         views.chart(scores.steps_chart(found), "steps")
 
 

@@ -39,8 +39,10 @@ def distribution() -> None:
 def rows() -> None:
     table = outliers.flagged_rows(run)
     config = {
-        "Score": st.column_config.NumberColumn(format="%.3f"),
-        "Why": st.column_config.TextColumn(width="large"),
+        "Put back": st.column_config.CheckboxColumn(width=88),
+        "Row": st.column_config.NumberColumn(width=62),
+        "Score": st.column_config.NumberColumn(format="%.3f", width=56),
+        "Why": st.column_config.TextColumn(width=560),
     }
     if table.empty or run.recipe.at(("outliers", "action")) == "clip":
         views.table(

@@ -28,7 +28,7 @@ def about(project: Project) -> str:
     )
     when = datetime.fromtimestamp(project.changed)
     return (
-        f"**{quote(facts.name)}** {':blue-badge[Open]' * (project == opened)}  \n{steps} "
+        f"**{quote(facts.name)}** {':blue-badge[In this tab]' * (project == opened)}  \n{steps} "
         f"· {size(facts.size)} · {when:%d %b %Y, %H:%M}"
     )
 

@@ -75,6 +75,13 @@ def spreads(run: Run, stage: str, names: list[str]) -> dict[str, Spread]:
     return dict(zip(names, in_threads(one, names, "Summarising columns"), strict=True))
 
 
+def varied_first(run: Run, stage: str, names: list[str]) -> list[str]:
+    """Columns with only a few values make dull charts, so they go last."""
+    head = run.stage(stage).features.head(200)
+    dull = run.remember(stage, "dull", lambda: set(head.columns[head.nunique() <= 3]))
+    return sorted(names, key=dull.__contains__)
+
+
 def gap_counts(run: Run, stage: str) -> pd.Series:
     return run.remember(stage, "gaps", lambda: run.stage(stage).features.isna().sum())
 

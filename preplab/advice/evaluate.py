@@ -51,7 +51,8 @@ class Evaluation:
             {"Step": s} | dict.fromkeys(MODELS.values(), "needed by a later step")
             for s in self.needed
         ]
-        return pd.DataFrame(rows)
+        order = [WHOLE, *STEPS.values()]
+        return pd.DataFrame(sorted(rows, key=lambda row: order.index(row["Step"])))
 
 
 def _with_margin(estimate: Estimate, sign: str = "") -> str:

@@ -17,7 +17,8 @@ from preplab.words import shorten
 BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"
 SERIES = {"Before": BEFORE, "Training": BEFORE, "After": AFTER, "New": AFTER, "Filled": AFTER}
 CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6", NEUTRAL]
-DIVERGING = [[0, BEFORE], [0.5, "rgba(138,147,160,0.12)"], [1, AFTER]]
+FAINT = "rgba(138,147,160,0.12)"
+DIVERGING = [[0, BEFORE], [0.5, "#EEF1F5"], [1, AFTER]]
 POINTS = 3000
 MOST_BARS = 20
 HEIGHT = 330
@@ -45,6 +46,7 @@ def figure(traces: Sequence[dict], x: str, y: str, note: str = "", **layout: Any
             "y": 1,
             "yanchor": "bottom",
             "traceorder": "normal",
+            "itemsizing": "constant",
         },
         "uniformtext": {"minsize": 11, "mode": "show"},
         "showlegend": sum("name" in trace for trace in traces) > 1,
@@ -125,9 +127,14 @@ def bin_edges(values: np.ndarray, bins: int = 40) -> np.ndarray:
         return np.array([0.0, 1.0])
     if high - low <= 1e-12 * abs(high):
         return np.array([low, low]) + np.array([-0.5, 0.5]) * max(1, abs(low) * 1e-6)
-    head = values[:1000]
-    if high - low <= 60 and abs(high) < 1e12 and not (np.floor(head) < head).any():
-        return np.arange(low - 0.5, high + 1)
+    head = np.unique(values[:1000])
+    steps = np.diff(head[~np.isnan(head)])
+    if len(steps) and (high - low) / steps.min() < 60.5:  # Few values, as scaled counts are.
+        return np.arange(low - steps.min() / 2, high + steps.min(), steps.min())
+    if max(-low, high) < 1e12 and not (np.floor(head) < head).any():
+        # Equally many whole numbers in each bin, or the bars would zigzag.
+        step = np.ceil((high - low) / bins)
+        return np.arange(low - 0.5, high + step, step)
     return np.linspace(low, high, bins + 1)
 
 
@@ -254,5 +261,13 @@ def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
     if max(table.shape) <= 10:
         trace["texttemplate"] = "%{z:.2f}"
     rows = ticks(table.index, 24) | {"autorange": "reversed"}
-    height = min(500, max(HEIGHT, 130 + 18 * len(table)))
-    return figure([trace], "", "", note, xaxis=ticks(table.columns, 16), yaxis=rows, height=height)
+    height = min(420, max(300, 70 + 17 * len(table)))
+    return figure(
+        [trace],
+        "",
+        "",
+        note,
+        xaxis=ticks(table.columns, 16) | {"side": "top"},
+        yaxis=rows,
+        height=height,
+    )

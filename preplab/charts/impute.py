@@ -69,8 +69,8 @@ def gap_map(run: Run) -> go.Figure:
         "zmin": 0,
         "ygap": 2,
     }
-    trace |= {"colorscale": [figures.DIVERGING[1][1], figures.BEFORE]}
-    trace |= {"colorbar": {"title": {"text": "Gaps"}, "tickformat": ".0%", "thickness": 12}}
+    trace |= {"colorscale": [figures.FAINT, figures.BEFORE]}
+    trace |= {"colorbar": {"title": {"text": "Gaps"}, "tickformat": ".1~%", "thickness": 12}}
     trace |= {"hovertemplate": "Near row %{x}: %{z:.0%} gaps<extra></extra>"}
     note = figures.showing(len(shown), len(holed), "columns with gaps")
     rows = figures.ticks(shown) | {"autorange": "reversed"}

@@ -29,6 +29,7 @@ def shift_chart(table: pd.DataFrame) -> go.Figure:
     chart = figures.bars(
         shifts.set_axis(["New"], axis=1), "Population stability index", most=12, **line
     )
+    chart.update_traces(texttemplate="%{x:.3f}", textposition="outside", cliponaxis=False)
     return chart.update_xaxes(range=[0, max(SHIFTED * 1.4, shifts.max(axis=None) * 1.05)])
 
 

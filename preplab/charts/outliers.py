@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from preplab.charts import figures
 from preplab.engine import Run
-from preplab.profile import spreads
+from preplab.profile import spreads, varied_first
 from preplab.rows import Verdict
 from preplab.words import count, number
 
@@ -60,7 +60,7 @@ def _most_unusual(run: Run, rows: int) -> pd.Index:
 def telling_columns(run: Run) -> list[str]:
     """The judged columns, first those in which the outliers stand out most."""
     strength = _deviations(run, _most_unusual(run, MOST_LISTED)).abs().mean()
-    return list(strength.sort_values(ascending=False, kind="stable").index)
+    return varied_first(run, "data", list(strength.sort_values(ascending=False).index))
 
 
 def scatter(run: Run, x: str, y: str) -> go.Figure:

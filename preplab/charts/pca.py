@@ -102,42 +102,41 @@ def scores(run: Run, axes: list[str], arrows: bool = False) -> go.Figure:
             "",
             "",
             note,
-            scene=scene,
-            height=420,
+            scene=scene
+            | {"camera": {"eye": {"x": 1.5, "y": 1.5, "z": 0.8}, "center": {"z": -0.2}}},
+            height=390,
             xaxis={"visible": False},
             yaxis={"visible": False},
         )
-    marks = []
-    if arrows:
-        weights = _loadings(run)[axes]
-        strongest = weights.loc[(weights**2).sum(axis=1).nlargest(8).index]
-        reach = rows.abs().quantile(0.99).min() / max(strongest.abs().max(axis=None), 1e-12)
-        for name, (x, y) in zip(strongest.index, strongest.to_numpy() * reach, strict=True):
-            arrow = {
-                "x": 0,
-                "y": 0,
-                "ax": x,
-                "ay": y,
-                "axref": "x",
-                "ayref": "y",
-                "arrowside": "start",
-            }
-            side = {"xanchor": "left" if x > 0 else "right"}
-            marks.append(
-                arrow
-                | side
-                | {
-                    "text": figures.safe(name, 20),
-                    "arrowcolor": figures.MARKED,
-                    "startarrowhead": 2,
-                }
-            )
-    return figures.figure(traces, titles[0], titles[1], note, annotations=marks, height=380)
+    marks = _arrows(_loadings(run)[axes], rows.abs().quantile(0.99).min()) if arrows else []
+    chart = figures.figure(traces, titles[0], titles[1], note, annotations=marks, height=380)
+    return chart.update_traces(marker_opacity=0.3) if arrows else chart
+
+
+def _arrows(weights: pd.DataFrame, reach: float) -> list[dict]:
+    """The strongest columns, leaving out any whose label would cover an earlier one."""
+    strongest = weights.loc[(weights**2).sum(axis=1).nlargest(12).index]
+    tips: dict[str, np.ndarray] = {}
+    for name, tip in (strongest / max(strongest.abs().max(axis=None), 1e-12)).iterrows():
+        if all((abs(tip.to_numpy() - other) > [0.6, 0.14]).any() for other in tips.values()):
+            tips[str(name)] = tip.to_numpy()
+    look = {"x": 0, "y": 0, "axref": "x", "ayref": "y", "arrowside": "start", "startarrowhead": 2}
+    look |= {"arrowcolor": figures.MARKED, "bgcolor": "#EEF1F5", "font": {"color": "#1C2430"}}
+    return [
+        look
+        | {
+            "ax": x * reach,
+            "ay": y * reach,
+            "text": figures.safe(name, 24),
+            "xanchor": "left" if x > 0 else "right",
+        }
+        for name, (x, y) in tips.items()
+    ]
 
 
 def loadings_map(run: Run) -> go.Figure:
     weights = _loadings(run).iloc[:, :10]
-    shown = weights.loc[weights.abs().max(axis=1).nlargest(20).index]
+    shown = weights.loc[weights.abs().max(axis=1).nlargest(15).index]
     return figures.heat_map(
         shown, "Loading", figures.showing(len(shown), len(weights), "columns: the strongest")
     )

@@ -9,7 +9,7 @@ from preplab.charts import figures
 from preplab.engine import Run
 from preplab.errors import PrepError
 from preplab.portable.frames import sample_rows
-from preplab.profile import spreads
+from preplab.profile import spreads, varied_first
 from preplab.steps.scale import Scaler
 from preplab.words import count, number
 
@@ -26,7 +26,8 @@ LEARNED = {
 
 
 def measures(run: Run) -> list[str]:
-    return list(run.before("scale").features.head(0).select_dtypes("float64"))
+    names = list(run.before("scale").features.head(0).select_dtypes("float64"))
+    return varied_first(run, "select", names)
 
 
 def outcome(run: Run) -> str:

@@ -37,7 +37,7 @@ class Baseline:
     def of(cls, column: pd.Series) -> Self:
         if column.dtype.kind in "fM":
             deciles = spread_of(column).percentiles[::10]
-            edges, levels = np.r_[deciles[0], np.unique(deciles[:-1]), deciles[-1]], None
+            edges, levels = np.r_[deciles[0], np.unique(deciles[1:-1]), deciles[-1]], None
         else:
             edges, levels = np.empty(0), level_counts(column.dropna()).index
         unfilled = cls(int(column.isna().sum()), edges, levels, np.empty(0))

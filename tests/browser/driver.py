@@ -10,6 +10,8 @@ import time
 import urllib.request
 from pathlib import Path
 
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -18,11 +20,7 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('[data-testid="stMain"] h1')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
-COUNT_RUNS = """new MutationObserver(changes => {
-    for (const change of changes)
-        if (change.oldValue == 'running') window.runs = (window.runs || 0) + 1;
-}).observe(document,
-    {subtree: true, attributeOldValue: true, attributeFilter: ['data-test-script-state']})"""
+NEXT_PAINT = "() => new Promise(done => setTimeout(() => requestAnimationFrame(done), 20))"
 
 
 def free_port():
@@ -68,7 +66,6 @@ def launch(playwright):
 def new_context(browser, **options):
     context = browser.new_context(viewport={"width": 1366, "height": 768}, **options)
     context.set_default_timeout(60_000)
-    context.add_init_script(COUNT_RUNS)
     return context
 
 
@@ -79,22 +76,31 @@ class Tab:
         self.page = context.new_page()
         self.main = self.page.get_by_test_id("stMain")
         self.sidebar = self.page.get_by_test_id("stSidebar")
-        self.page.goto(url)
-        self.settle()
+        self.runs = 0
+        self.page.on("websocket", lambda socket: socket.on("framereceived", self._count_runs))
+        self.act(lambda: self.page.goto(url))
+
+    def _count_runs(self, frame):
+        # From the server's messages, since a quick run may never show as running on the page.
+        message = ForwardMsg.FromString(frame)
+        if message.WhichOneof("type") == "script_finished":
+            self.runs += message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
 
     def settle(self):
+        self.page.evaluate(NEXT_PAINT)
         self.page.wait_for_function(IDLE, polling=20)
 
     def act(self, action):
-        runs, start = self.page.evaluate("window.runs || 0"), time.perf_counter()
+        runs, start = self.runs, time.perf_counter()
         action()
-        self.page.wait_for_function(f"(window.runs || 0) > {runs}", polling=20)
+        while self.runs == runs:
+            assert time.perf_counter() - start < 300, "The app did not answer."
+            self.page.wait_for_timeout(10)
         self.settle()
         return time.perf_counter() - start
 
     def reload(self):
-        self.page.reload()
-        self.settle()
+        self.act(self.page.reload)
 
     def go(self, title):
         return self.act(self.sidebar.get_by_role("link", name=re.compile(f"{title}$")).click)
