@@ -113,8 +113,10 @@ class Layout:
         if self.unused:
             notes.append(Note(f"Skipped {count(len(self.unused), 'empty column')} with no name."))
         renamed = [
-            f"{quote(cell) if cell.strip() else 'a blank name'} to {quote(name)}"
-            for cell, name in zip(self.header.cells, self.header.names(), strict=True)
+            f"{quote(cell) if cell.strip() else 'a blank name'} (column {place}) to {quote(name)}"
+            for place, (cell, name) in enumerate(
+                zip(self.header.cells, self.header.names(), strict=True), 1
+            )
             if self.header.present and name != cell.strip() and name not in self.unused
         ]
         return [*notes, Note(f"Renamed {join(renamed)}.")] if renamed else notes

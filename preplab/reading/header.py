@@ -127,6 +127,11 @@ class _Top:
     def typed(self) -> set[int]:
         return value_columns(self.body)
 
+    @cached_property
+    def width(self) -> int:
+        """How many cells a row of the table usually fills."""
+        return Counter(len(filled(row)) for row in self.body).most_common(1)[0][0]
+
     def first_table_row(self) -> int:
         top = self.used[:MOST_TITLE_ROWS]
         start = 0
@@ -136,37 +141,38 @@ class _Top:
 
     def _titles_at(self, places: Sequence[int]) -> int:
         """How many of these rows come before a better start of the table."""
-        row, following = self.rows[places[0]], self.rows[places[1]]
+        row = self.rows[places[0]]
+        if row[0].startswith(("#", "//")):
+            return int(self._is_comment(row, self.rows[places[1]]))
         words = len(filled(row))
-        width = Counter(len(filled(other)) for other in self.body).most_common(1)[0][0]
-        if row[0].startswith(("#", "//")) and (
-            words < width or following[0].startswith(row[0][0]) or self._has_names(following)
-        ):
-            return int(words != len(filled(following)) or not self._only_values(following))
         for ahead, place in enumerate(places[1:], 1):
-            later = self.rows[place]
-            apart = place - places[ahead - 1] > 1
-            fuller = len(filled(later)) > words
-            if self._has_names(later) and later != row and len(filled(later)) >= width - 1:
-                return ahead if self._outranks(later, row, apart, ahead) else 0
-            if fuller and words == 1 and len(filled(later)) >= max(3, width) and row[0]:
+            later, apart = self.rows[place], place - places[ahead - 1] > 1
+            cells = len(filled(later))
+            if self._has_names(later) and later != row and cells >= self.width - 1:
+                if self._outranks(later, row, apart and ahead < 20):
+                    return ahead
+                if not self.typed:
+                    break
+            elif words == 1 and row[0] and cells >= max(3, self.width):
                 return ahead  # A title above years as names, or above no header.
-            if len(filled(later)) >= width > 2 and not apart:
-                break
+            elif sum(map(is_value, later)) > 1 or (cells >= self.width > 2 and not apart):
+                break  # The data has begun.
         return 0
 
-    def _outranks(self, later: Row, row: Row, apart: bool, ahead: int) -> bool:
+    def _is_comment(self, row: Row, following: Row) -> bool:
+        """Not so a header that starts with `#`, or data such as `#FF0000`."""
+        if len(filled(row)) < self.width:
+            return True
+        return bool(self.typed) and (self._has_names(following) or len(filled(following)) == 1)
+
+    def _outranks(self, later: Row, row: Row, apart: bool) -> bool:
+        """Whether a later row of words is more likely the header than this one."""
         words, names = len(filled(row)), len(filled(later))
         if self.typed:
-            return names > words or (
-                names == words and (apart or words == 1 < len(later)) and ahead < 20
-            )
+            return names > words or (names == words and (apart or words == 1 < len(later)))
         # With only text to go by, any row looks like a header, so the title must be plainly one.
         lone = words == 1 and bool(row[0])
         return names > words and (apart or lone or len(row) * 2 <= names)
-
-    def _only_values(self, row: Row) -> bool:
-        return bool(self.typed) and not self._has_names(row)
 
     def _has_names(self, row: Row) -> bool:
         """Whether a row has words where the table has values."""
@@ -201,18 +207,25 @@ class _Top:
         )
         whole_below = all(cell.isdigit() for column in columns for cell in column)
         levels = any(len(set(columns[at])) * 2 <= len(columns[at]) for at in text)
+        rising = (
+            len(cells) > 2
+            and len(below) > 2
+            and cells == sorted(set(cells), key=lambda c: (len(c), c))
+        )
         return (
             (_is_year_series(cells, 1) and not years_below)
             or (counted and (not whole_below or (filled(row)[0] == "0" and len(row) > 2)))
             or (
-                levels and all(cell.isdigit() for cell in cells) and not self._fits(values, columns)
+                (levels or rising)
+                and all(cell.isdigit() for cell in cells)
+                and not self._fits(values, columns)
             )
         )
 
     @staticmethod
     def _fits(values: dict[int, str], columns: Sequence[Row]) -> bool:
         """Whether whole numbers could be values of the columns below them."""
-        return all(any(cell.isdigit() for cell in columns[at]) for at in values)
+        return any(cell.isdigit() for at in values for cell in columns[at])
 
 
 def _is_year_series(cells: Row, least: int) -> bool:
