@@ -12,6 +12,7 @@ from preplab.reading.options import ColumnType, Role
 from preplab.recipe import REMOVE, Edits, Path
 from preplab.roles import fits_both_tasks, guess_task
 from preplab.steps.split import Split
+from preplab.words import count
 
 TYPES, ROLES = get_args(ColumnType), get_args(Role)
 ROLE_HELP = (
@@ -35,9 +36,9 @@ def target(run: Run) -> None:
     about = "The column that a model will predict. Optional."
     widgets.choice("Target", ("target",), run.roles.target, titles, choose, help=about)
     if run.roles.target and fits_both_tasks(run.table.frame[run.roles.target]):
-        tasks = {"classification": "Classes", "regression": "Amounts"}
+        tasks = {"classification": "A class", "regression": "A number"}
         edits = lambda task: {("target", "task"): task, ("target", "encode"): False}  # noqa: E731
-        widgets.buttons("It holds", ("target", "task"), run.roles.task, tasks, edits)
+        widgets.buttons("Predict", ("target", "task"), run.roles.task, tasks, edits)
 
 
 def split(run: Run) -> None:
@@ -118,6 +119,7 @@ def _bulk_edit(run: Run) -> None:
             values = {key: st.session_state[f"bulk {key}"] for key in ("type", "role")}
             names = st.session_state["bulk columns"]
             edits = [_column_edits(run, n, key, v) for n in names for key, v in values.items() if v]
+            st.toast(f"Changed {count(len(names), 'column')}.")
             state.change({path: value for each in edits for path, value in each.items()})
 
         st.form_submit_button("Apply", type="primary", on_click=save)

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from components import forms, state, widgets
+from components import forms, state, views, widgets
 from preplab.cache import key_of
 from preplab.recipe import REMOVE, Path
 from preplab.steps.base import Method
@@ -60,10 +60,19 @@ def overrides(
 
     def edits(picked: list[str]) -> dict[Path, Any]:
         gone = {(*path, name): REMOVE for name in chosen if name not in picked}
-        return gone | {(*path, name): default(name) for name in picked if name not in chosen}
+        added = {(*path, name): default(name) for name in picked if name not in chosen}
+        for *_, name in added:
+            views.show_column(step, name)
+        return {**gone, **added}
 
     widgets.several(
-        "Columns with their own method", path, list(chosen), names, edits, placeholder="None"
+        "Columns with their own method",
+        path,
+        list(chosen),
+        names,
+        edits,
+        placeholder="None",
+        wrap=True,
     )
     shown = [name for name in chosen if name in names]
     if len(shown) > MOST_OPEN_OVERRIDES:
@@ -118,11 +127,14 @@ def offer_natural_orders(levels: Mapping[str, list[str]]) -> None:
     orders = {
         name: order
         for name, found in levels.items()
-        if 2 < len(found) <= 30 and (order := natural_order(found))
+        # Plain numbers were made a category just so that they would have no order.
+        if 2 < len(found) <= 30
+        and not all(map(str.isdigit, found))
+        and (order := natural_order(found))
     }
     if orders:
         name, order = next(iter(orders.items()))
-        more = f", as {'does' if len(orders) == 2 else 'do'} {listing(list(orders)[1:], 2)}" * (
+        more = f", as {'does' if len(orders) == 2 else 'do'} {listing(list(orders)[1:], 12)}" * (
             len(orders) > 1
         )
         chain = " < ".join(map(quote, order[:5])) + " …" * (len(order) > 5)

@@ -67,9 +67,11 @@ class Export:
                 bundle.downloads[self.path.name](draft)
 
 
-def link(path: Path, build: Export | None = None, **button: Any) -> None:
+def link(path: Path, build: Export | None = None, label: str = "", **button: Any) -> None:
     address = server.publish(server.Download(state.secret(), path, build))
-    st.link_button(path.name, address, icon=":material/download:", width="stretch", **button)
+    st.link_button(
+        label or path.name, address, icon=":material/download:", width="stretch", **button
+    )
 
 
 def offer(bundle: Bundle, name: str, slow: bool = False, **button: Any) -> None:

@@ -96,7 +96,9 @@ def _number(field: FieldInfo, path: Path, value: Any, kinds: list[Any]) -> None:
     )
     if word:
         edits = lambda on: {path: word if on else field.default}  # noqa: E731
-        widgets.bound(st.checkbox, f"Use `{word}` instead", path, value == word, edits)
+        widgets.bound(
+            st.checkbox, f"Use scikit-learn's `{word}` instead", path, value == word, edits
+        )
 
 
 def _clearable(label: str, **options: Any) -> None:

@@ -118,7 +118,8 @@ def refusal(error: PrepError, options: ReadOptions) -> None:
     if isinstance(error, LongRowError):
         skip = {("read", "skip_long_rows"): True}
         st.button("Skip such rows", type="primary", on_click=state.change, args=(skip,))
-    panel(options, None)
+    with st.expander("Reading options"):
+        panel(options, None)
 
 
 def doubts(table: Table) -> None:

@@ -78,7 +78,13 @@ def preview(frame: pd.DataFrame, rows: int, height: int = 330) -> None:
     """The corner of a table that has this many rows in all."""
     corner = frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     text = corner.select_dtypes("category").columns  # A category would carry all its levels along.
-    table(corner.astype(dict.fromkeys(text, "str")), height=height)
+    days = [
+        name
+        for name, cells in corner.select_dtypes("datetime").items()
+        if not (cells > cells.dt.normalize()).any()
+    ]
+    config = dict.fromkeys(days, st.column_config.DateColumn())
+    table(corner.astype(dict.fromkeys(text, "str")), height=height, column_config=config)
     columns = f" and {corner.shape[1]} of {frame.shape[1]:,} columns" * (
         corner.shape[1] < frame.shape[1]
     )
@@ -92,15 +98,21 @@ def pick_column(
     """Which column a chart shows. This is no part of the recipe."""
     if not names:
         raise PrepError("There is no such column to show.")
-    index = min(start, len(names) - 1)
+    index, key = min(start, len(names) - 1), f"pick {key} {label}"
+    if st.session_state.get(key) not in names:
+        st.session_state[key] = names[index]
     return st.selectbox(
         label,
         names,
-        index,
-        key=f"pick {key} {label}",
+        key=key,
         width=width,
         label_visibility="collapsed" if label == "Column" else "visible",
     )
+
+
+def show_column(key: str, name: str) -> None:
+    """Turn a page's charts to this column."""
+    st.session_state[f"pick {key} Column"] = name
 
 
 def bullets(lines: Sequence[str]) -> None:

@@ -25,7 +25,9 @@ def welcome() -> None:
 
 
 def explore() -> None:
-    name = views.pick_column(list(run.table.columns), key="data")
+    name = views.pick_column(
+        list(dict.fromkeys([*run.roles.features, *run.table.columns])), key="data"
+    )
     related = run.roles.target not in (None, name)
     for place, draw in zip(
         st.columns(1 + related), (data.distribution, data.relation_to_target), strict=False

@@ -68,18 +68,21 @@ def find_better() -> None:
             st.success("No change did measurably better. Keep your recipe.")
         else:
             st.markdown(
-                f"{found.metric} goes from **{start.score:.4f}** to **{best.score:.4f}**.",
-                width="content",
+                f"{found.metric} goes from **{start.score:.4f}** to "
+                f"**{best.score:.4f}**: {found.changes}.",
+                width="stretch",
             )
             steps = {(step,): best.recipe.at((step,)) for step in STEPS}
-            st.button("Adopt the best recipe", type="primary", on_click=adopt, args=(steps,))
+            st.button(
+                "Adopt the best recipe", type="primary", on_click=adopt, args=(steps, found.changes)
+            )
     views.table(found.leaderboard(), height=300, column_config={found.metric: DIGITS})
     st.caption(f"On {found.basis}. The best of many tries flatters a little; the test rows do not.")
 
 
-def adopt(steps: Edits) -> None:
+def adopt(steps: Edits, changes: str) -> None:
     state.change(steps)
-    state.tell("The best recipe is on. Undo takes it back.", "success")
+    state.tell(f"Adopted: {changes}. Undo takes it back.", "success")
 
 
 def test_rows() -> None:
@@ -89,7 +92,13 @@ def test_rows() -> None:
     st.caption(
         "Look once, at the end. If you tune the recipe to this score, it stops being a fair test."
     )
-    found = background.on_request("Score the test rows", "test", key, lambda: score_test_rows(run))
+    found = background.on_request(
+        "Score the test rows",
+        "test",
+        key,
+        lambda: score_test_rows(run),
+        run.recall(LAST, "test scores"),
+    )
     if found:
         table, basis = found
         views.table(table, column_config=dict.fromkeys(table.columns[1:], DIGITS))

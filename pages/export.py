@@ -16,7 +16,7 @@ ABOUT = {
     "recipe.json": "These settings, to load onto another file or run from the command line.",
     "fitted.joblib": "The fitted Pipeline, for `joblib.load`.",
     "report.html": "The data, steps, ledger, scores and script on one page that opens offline.",
-    "everything.zip": "The data, script, recipe, summary, fitted Pipeline and library versions.",
+    "bundle.zip": "The data, script, recipe, summary, fitted Pipeline and library versions.",
 }
 
 run = layout.require_run(
@@ -40,6 +40,13 @@ def preview() -> None:
             label_visibility="collapsed",
         )
     views.preview(parts[name], len(getattr(run.stage().rows, name)))
+
+
+def show_script() -> None:
+    st.code(bundle.script, height=380)
+    downloads.link(
+        run.source.path, label="The original file, to run the script on", type="tertiary"
+    )
 
 
 def show_ledger() -> None:
@@ -69,7 +76,7 @@ with settings:
     form = downloads.format_picker()
     together = bool(run.recipe.split) and st.checkbox("One file, with a split column")
     bundle, large = Bundle(run, form, together), facts.cells > QUICK_CELLS[form]
-    slow = {"report.html": large or bool(run.roles.target), "everything.zip": large}
+    slow = {"report.html": large or bool(run.roles.target), "bundle.zip": large}
     with st.container(gap="xsmall"):
         for name in bundle.data_files:
             downloads.offer(bundle, name, large, type="primary")
@@ -84,7 +91,7 @@ with effect:
         st.warning(caution)
     tabs: views.Tabs = {
         "Preview": preview,
-        "Script": lambda: st.code(bundle.script, height=400),
+        "Script": show_script,
         "Ledger": show_ledger,
         "Recipe": lambda: st.code(bundle.recipe_json, "json", height=400),
     }

@@ -20,7 +20,9 @@ def scores(dimensions: int, arrows: bool = False) -> None:
     with st.container(horizontal=True):
         labels = ["Across", "Up", "Depth"][:dimensions]
         axes = [views.pick_column(names, label, "pca", at, 140) for at, label in enumerate(labels)]
-    views.chart(pca.scores(run, axes, arrows), f"scores {dimensions} {arrows}")
+        colours = pca.colour_choices(run)
+        colour = views.pick_column(colours, "Colour", "pca", width=220) if colours else None
+    views.chart(pca.scores(run, axes, colour, arrows), f"scores {dimensions} {arrows}")
 
 
 def loadings() -> None:
@@ -44,7 +46,11 @@ if step:
         way = "components" if step.components else "variance"
         titles = {"variance": "Variance", "components": "Count"}
         widgets.buttons("Choose by", ("pca",), way, titles, size_by, help=controls.help_for(step))
-        forms.fields(step, ("pca",), skip=[other for other in titles if other != way])
+        forms.fields(
+            step.model_copy(update={way: step.size}),
+            ("pca",),
+            skip=[other for other in titles if other != way],
+        )
         with controls.more_options():
             names = list(dict.fromkeys([*run.roles.features, *run.before("pca").features]))
             forms.fields(step, ("pca",), more=True, names=names)

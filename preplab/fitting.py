@@ -8,6 +8,7 @@ from sklearn.compose import ColumnTransformer
 
 from preplab import fast
 from preplab.errors import PrepError
+from preplab.portable.filling import ModelFill
 from preplab.portable.projecting import PrincipalComponents
 from preplab.steps.base import Part
 from preplab.words import quote
@@ -60,6 +61,8 @@ def _outputs_by_input(estimator: Any) -> dict[str, list[str]]:
     for step, inputs, outputs in _routes(estimator):
         if isinstance(step, PrincipalComponents):
             made |= dict.fromkeys(inputs, outputs)
+        elif isinstance(step, ModelFill):  # It reads every number column, but fills only its own.
+            made |= {name: [name] for name in step.columns or inputs if name in inputs}
         elif step is not None:
             start = 0
             for name, width in zip(inputs, fast.output_widths(step), strict=True):

@@ -74,8 +74,8 @@ def column_ledger(run: Run) -> pd.DataFrame:
         {
             "Column": fate.column,
             "Role": fate.role,
+            "Became": span(fate.outputs) or plain(fate.reason),
             "Steps": " → ".join(fate.steps),
-            "Became": span(fate.outputs),
             "Drops": plain(fate.reason),
         }
         for fate in column_fates(run, run.stage())

@@ -37,7 +37,7 @@ def column_types(table: Table) -> dict[str, ColumnType]:
 
 
 def fits_both_tasks(values: pd.Series) -> bool:
-    return values.dtype == "float64" and is_whole(values)
+    return values.dtype == "float64" and is_whole(values) and values.head(1000).nunique() <= 100
 
 
 def guess_task(values: pd.Series) -> Task:

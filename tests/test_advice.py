@@ -38,6 +38,7 @@ FAULTS = {
     "Numbers that are categories": lambda t: t.assign(shop_code=t.index % 7 * 10),
     "One level, several spellings": lambda t: t.assign(grade=t["grade"].mask(t.index < 9, "low ")),
     "Duplicate rows": lambda t: pd.concat([t, t.head(5)]),
+    "Gaps that mean something": lambda t: t.assign(fence=pd.Series(["wood", "wire"] * 60)),
     "Constant": lambda t: t.assign(country="NO"),
     "Nearly empty": lambda t: t.assign(pool=pd.Series([3.5, 4.5])),
     "Duplicate columns": lambda t: t.assign(district=t["zone"]),
@@ -143,7 +144,7 @@ def test_search_finds_a_curve_and_is_repeatable():
 
 def test_search_prefers_the_simpler_recipe_on_a_tie():
     table = normal(200, 2).assign(price=lambda t: t["x0"] + random.normal(size=200) / 5)
-    assert search(run(table, target=PRICE, select={"variance": {}})).best.recipe.select is None
+    assert search(run(table, target=PRICE, select={"correlation": {}})).best.recipe.select is None
 
 
 def test_scoring_without_a_target_is_refused():

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import assume, given
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
@@ -69,6 +69,16 @@ def test_exported_recipe_gives_the_same_data_again():
     found = run(shop(), target={"column": "price"}, split={}, **STARTERS)
     again = found.with_recipe(Recipe.from_json(Bundle(found).recipe_json))
     pd.testing.assert_frame_equal(again.outputs()["train"], found.outputs()["train"])
+
+
+def test_the_scripts_own_example_trains_a_model_when_the_target_has_gaps(monkeypatch):
+    found = run(shop(), target={"column": "zone"}, **STARTERS)
+    script = import_script(found)
+    monkeypatch.setitem(sys.modules, "pipeline", script)
+    example = [line[4:] for line in script.__doc__.splitlines() if line.startswith("    ")][1:]
+    names = {"model": LogisticRegression()}
+    exec("\n".join(example).replace('"DATA"', repr(str(found.source.path))), names)
+    assert list(names["fitted"].classes_) == ["east", "north", "south"]
 
 
 def test_pipeline_survives_a_refit_where_other_columns_exist():

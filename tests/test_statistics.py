@@ -185,7 +185,7 @@ def test_knn_reads_all_numbers_on_one_scale_and_writes_only_its_own():
 
 
 def test_a_sample_is_stated_and_the_script_draws_the_same_one():
-    data = normal(10_500, 2).mask(normal(10_500, 2, 1) > 2.5)
+    data = normal(10_500, 3).mask(normal(10_500, 3, 1) > 2.5)
     found = run(data, outliers={"method": "lof"}, impute={"numbers": {"method": "knn"}})
     stated = ledger.caveats(found.stage())
     assert "10,000 of the 10,500" in stated["outliers"][0] and "5,000 of" in stated["impute"][0]

@@ -57,7 +57,7 @@ class Evaluation:
 
 def _with_margin(estimate: Estimate, sign: str = "") -> str:
     form = ".3f" if max(abs(estimate.mean), estimate.margin) < 100 else ".2g"
-    return f"{estimate.mean:{sign}{form}} ± {estimate.margin:{form}}"
+    return f"{estimate.mean:{sign}z{form}} ± {estimate.margin:{form}}"
 
 
 def evaluate(run: Run) -> Evaluation:

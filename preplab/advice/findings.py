@@ -21,6 +21,7 @@ from preplab.reading.numbers import is_whole
 from preplab.recipe import STARTERS, Edits, Recipe
 from preplab.rows import duplicate_rows
 from preplab.steps.encode import level_counts
+from preplab.steps.impute import Impute
 from preplab.words import count, listing, number, quote
 
 CODE_NAME = re.compile(r"(?i)(?:code|type|class|category|zone|region|zip|group|status|kind)s?$")
@@ -61,7 +62,7 @@ def _leaks(data: Training) -> Iterator[Finding]:
             "serious",
             "data",
             text,
-            "Drop",
+            "Leave out",
             _setting(names, "role", "drop"),
             sure,
         )
@@ -202,7 +203,7 @@ def _hollow_columns(data: Training) -> Iterator[Finding]:
             "minor",
             "impute",
             text,
-            "Drop",
+            "Leave out",
             _setting(hollow, "role", "drop"),
             False,
             lambda recipe: (recipe.at(("impute", "max_gap_share")) or 1) < 0.95,
@@ -216,10 +217,39 @@ def _hollow_columns(data: Training) -> Iterator[Finding]:
             "minor",
             "select",
             text,
-            "Drop",
+            "Leave out",
             _setting(flat, "role", "drop"),
             True,
             lambda recipe: bool(recipe.at(("select", "variance"))),
+        )
+
+
+def _telling_gaps(data: Training) -> Iterator[Finding]:
+    if names := [name for name in data.levels if 0.25 <= data.gaps[name] / data.rows < 1]:
+        text = (
+            f"{listing(names)}: gaps in over a quarter of the rows, which often means that there "
+            "is no such thing. The commonest level would make one up."
+        )
+
+        def edits(recipe: Recipe) -> Edits:
+            fill: dict = {} if recipe.impute else {("impute",): STARTERS["impute"]}
+            return fill | {("impute", "columns", name): {"method": "own_level"} for name in names}
+
+        def mended(recipe: Recipe) -> bool:
+            step = recipe.impute or Impute()
+            return all(
+                step.method_for(n, "category").method in ("own_level", "constant") for n in names
+            )
+
+        yield Finding(
+            "Gaps that mean something",
+            "worth fixing",
+            "impute",
+            text,
+            "Make gaps a level",
+            edits,
+            False,
+            mended,
         )
 
 
@@ -293,7 +323,7 @@ def _collinearity(data: Training) -> Iterator[Finding]:
         worst = max(dropped.values())
         text = (
             f"{listing(dropped)}: other columns predict {'it' if len(dropped) == 1 else 'these'} "
-            f"(VIF up to {'infinity' if np.isinf(worst) else number(worst)}), which makes a "
+            f"({'exactly' if np.isinf(worst) else f'VIF up to {number(worst)}'}), which makes a "
             "regression's coefficients unstable."
         )
         has_gaps = bool(data.gaps.any())
@@ -316,7 +346,7 @@ def _collinearity(data: Training) -> Iterator[Finding]:
 
 CHECKS = [
     *(_leaks, _identifiers, _gap_codes, _spellings, _duplicate_rows, _coded_categories),
-    *(_duplicate_columns, _hollow_columns, _skew, _collinearity),
+    *(_telling_gaps, _duplicate_columns, _hollow_columns, _skew, _collinearity),
 ]
 
 

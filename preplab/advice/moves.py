@@ -7,10 +7,11 @@ import pandas as pd
 from sklearn.linear_model import Ridge
 
 from preplab.advice.scoring import Bench
-from preplab.recipe import REMOVE, STARTERS, Edits, Recipe
+from preplab.recipe import REMOVE, STARTERS, STEPS, Edits, Recipe
 from preplab.rows import Partition
 from preplab.steps.encode import levels_of
 from preplab.steps.ordering import natural_order
+from preplab.steps.select import Select, Variance
 from preplab.words import count
 
 Move = tuple[str, Edits]
@@ -54,7 +55,8 @@ def moves(bench: Bench, best: Callable[[], Recipe]) -> Iterator[Move]:
         yield f"Keep the best {width // 2} columns", {("select", "best_k"): {"k": width // 2}}
     yield "Use PCA", {("pca",): {"variance": 0.95}}
     for step in ("pca", "select", "outliers", "scale"):
-        yield f"Turn off {'PCA' if step == 'pca' else step}", {(step,): REMOVE}
+        if best().at((step,)) != Select(variance=Variance()):  # It only drops constant columns.
+            yield f"Turn off {STEPS[step]}", {(step,): REMOVE}
 
 
 def _features(bench: Bench, recipe: Recipe, stage: str) -> pd.DataFrame:

@@ -114,7 +114,7 @@ class Bench:
         if len(self.rows) < self.available:
             rows = f"a seeded sample of {len(self.rows):,} of the {rows}"
         way = (self.run.recipe.split or RandomSplit()).title.lower()
-        return f"{len(self.folds)} folds, cut {way}, of {rows}"
+        return f"{rows}, split {way} into {len(self.folds)} folds"
 
     def score(self, recipe: Recipe, models: list[str]) -> dict[str, np.ndarray]:
         """Each model's score in each fold."""

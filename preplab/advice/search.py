@@ -53,13 +53,22 @@ class Search:
             *(f"{t.change}: {self.metric} {t.score:.4f}." for t in self.trials if t.kept),
         ]
 
+    @property
+    def changes(self) -> str:
+        """What sets the best recipe apart from the first."""
+        return "; ".join(t.change[0].lower() + t.change[1:] for t in self.trials[1:] if t.kept)
+
     def leaderboard(self) -> pd.DataFrame:
         rows = [
             {
                 "Trial": place,
                 "Change": trial.change,
                 self.metric: trial.score,
-                "Outcome": "best" if trial is self.best else "kept" if trial.kept else "not kept",
+                "Outcome": "best"
+                if trial is self.best
+                else "kept"
+                if trial.kept
+                else "no clear gain",
             }
             for place, trial in enumerate(self.trials)
         ]

@@ -50,6 +50,7 @@ def figure(traces: Sequence[dict], x: str, y: str, note: str = "", **layout: Any
         },
         "uniformtext": {"minsize": 11, "mode": "show"},
         "showlegend": sum("name" in trace for trace in traces) > 1,
+        "modebar": {"orientation": "v"},
         "meta": note,
         "template": "none",
         **layout,
@@ -238,7 +239,9 @@ def points_by_target(rows: pd.DataFrame, target: pd.Series | None, classes: bool
 
 
 def class_names(target: pd.Series) -> pd.Series:
-    return (target.astype("int64") if target.dtype == "float64" else target).astype("str")
+    return (
+        (target.astype("int64") if target.dtype == "float64" else target).astype("str").fillna(GAP)
+    )
 
 
 def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:

@@ -35,6 +35,8 @@ def outcome(run: Run) -> str:
     )
     if (run.recipe.at(("pca", "components")) or 0) > len(outputs):
         text += " The data has no more."
+    if dummies := sum(run.before("pca").features.dtypes[inputs] == "uint8"):
+        text += f" These include {count(dummies, 'dummy', 'dummies')}."
     if words := list(run.before("pca").features.head(0).select_dtypes(exclude="number")):
         text += f" Not numeric, so passed through: {listing(words, 3)}."
     return text
@@ -87,11 +89,20 @@ def _loadings(run: Run) -> pd.DataFrame:
     return pd.DataFrame(pca.components_.T, inputs, outputs)
 
 
-def scores(run: Run, axes: list[str], arrows: bool = False) -> go.Figure:
+def colour_choices(run: Run) -> list[str]:
+    """The target, then the file's categories."""
+    categories = [name for name, column in run.table.columns.items() if column.type == "category"]
+    return list(dict.fromkeys([*filter(None, [run.roles.target]), *categories]))
+
+
+def scores(run: Run, axes: list[str], colour: str | None, arrows: bool = False) -> go.Figure:
     """Rows on two or three components. With `arrows`, a biplot of the strongest columns."""
     pca, _, outputs = _fitted(run)
     rows, note = figures.sampled(run.stage("pca").features[axes], run.recipe.seed)
-    traces = figures.points_by_target(rows, run.target(rows.index), bool(run.roles.classes))
+    values = run.table.frame[colour].loc[rows.index] if colour else None
+    traces = figures.points_by_target(
+        rows, values, colour != run.roles.target or bool(run.roles.classes)
+    )
     titles = [f"{axis} ({pca.shares_[outputs.index(axis)]:.1%})" for axis in axes]
     if len(axes) == 3:
         scene = {
@@ -136,7 +147,9 @@ def _arrows(weights: pd.DataFrame, reach: float) -> list[dict]:
 
 def loadings_map(run: Run) -> go.Figure:
     weights = _loadings(run).iloc[:, :10]
-    shown = weights.loc[weights.abs().max(axis=1).nlargest(15).index]
+    shown = weights.loc[
+        (weights**2 * _fitted(run)[0].shares_[: weights.shape[1]]).sum(axis=1).nlargest(15).index
+    ]
     return figures.heat_map(
         shown, "Loading", figures.showing(len(shown), len(weights), "columns: the strongest")
     )

@@ -33,11 +33,11 @@ def measures(run: Run) -> list[str]:
 def outcome(run: Run) -> str:
     found = len(measures(run))
     if not found:
-        return "No measures reach this step. Dummies and text are not scaled."
+        return "No number columns reach this step. Dummies and text are not scaled."
     if not run.recipe.scale:
-        return f"**{count(found, 'measure')}**, each in its own units."
+        return f"**{count(found, 'number column')}**, each in its own units."
     scaled = sum(len(step.made) for step in run.stage("scale").steps_of("scale"))
-    return f"Scaled **{scaled:,}** of {count(found, 'measure')}."
+    return f"Scaled **{scaled:,}** of {count(found, 'number column')}. Dummies stay 0 and 1."
 
 
 def _sides(run: Run) -> dict[str, str]:

@@ -74,7 +74,7 @@ class Bundle:
     @property
     def downloads(self) -> dict[str, Writer]:
         """The files, and those that are made only on request."""
-        return self.files | {"report.html": self.write_report, "everything.zip": self.write_zip}
+        return self.files | {"report.html": self.write_report, "bundle.zip": self.write_zip}
 
     def write_report(self, path: Path) -> None:
         from preplab.export.report import write_report  # Plotly is slow to import.

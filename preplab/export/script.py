@@ -23,10 +23,14 @@ Write the prepared rows as CSV files:
 
 Or put the steps in front of a model, so that each fold refits them:
 
-    from pipeline import build_preprocessor, load
+    from pipeline import {target}build_preprocessor, load
+    from sklearn.pipeline import make_pipeline
 
-    table = load("DATA")
-    steps = make_pipeline(build_preprocessor(), model)
+    table = load("DATA"){rows}
+    fitted = make_pipeline(build_preprocessor(), model).fit(table{y})
+
+The steps take only the features from the table, and remove no rows. Holding out test rows and
+removing outliers happen in `prepare`.
 """'''
 MAIN = """def main() -> None:
     parser = argparse.ArgumentParser(description="Write the prepared rows as CSV files.")
@@ -202,9 +206,15 @@ def script(run: Run, stage: Stage) -> str:
     ]
     body = "\n\n\n".join([_constants(printer), *map(tidy, functions)]).strip()
     imports, helpers = inline(body, printer.imports)
+    column = "TARGET" if run.roles.target else ""
+    docstring = DOCSTRING.format(
+        target=column and "TARGET, ",
+        rows=column and ".dropna(subset=[TARGET])",
+        y=column and ", table[TARGET]",
+    )
     ending = 'if __name__ == "__main__":\n    main()\n'
     return "\n\n\n".join(
-        [f"{DOCSTRING}\n\n{tidy(imports)}\n\n{body}", f"{HELPERS}\n\n{helpers}", ending]
+        [f"{docstring}\n\n{tidy(imports)}\n\n{body}", f"{HELPERS}\n\n{helpers}", ending]
     )
 
 

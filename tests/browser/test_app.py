@@ -36,7 +36,7 @@ def test_main_job(new_tab, tmp_path):
         table = pd.read_csv(path)
         assert len(table) == rows and list(table)[:2] == ["id", "PC1"]
         pd.testing.assert_frame_equal(table, pd.read_csv(tmp_path / "again" / path.name), atol=1e-6)
-    assert len(zipfile.ZipFile(tab.download("everything.zip", tmp_path)).namelist()) == 7
+    assert len(zipfile.ZipFile(tab.download("bundle.zip", tmp_path)).namelist()) == 7
     tab.press("Verify")
     expect(tab.main).to_contain_text("the script matches the download")
 
