@@ -59,11 +59,12 @@ def overrides(
     path = (step, "columns")
 
     def edits(picked: list[str]) -> dict[Path, Any]:
-        gone = {(*path, name): REMOVE for name in chosen if name not in picked}
-        added = {(*path, name): default(name) for name in picked if name not in chosen}
-        for *_, name in added:
-            views.show_column(step, name)
-        return {**gone, **added}
+        changes: dict[Path, Any] = {(*path, name): REMOVE for name in chosen if name not in picked}
+        for name in picked:
+            if name not in chosen:
+                changes[*path, name] = default(name)
+                views.show_column(step, name)
+        return changes
 
     widgets.several(
         "Columns with their own method",
