@@ -32,7 +32,7 @@ def count_footer_rows(table: pd.DataFrame, width: int) -> int:
     body = rows[: max(1, len(rows) - MOST_FOOTER_ROWS, (len(rows) + 1) // 2)]
     typed = value_columns(body)
     breaks = np.flatnonzero(np.diff(tail.index) > 1) + 1
-    set_apart_from = breaks[0] if 0 < len(breaks) <= 3 else len(rows)
+    set_apart_from = int(breaks[0]) if 0 < len(breaks) <= 3 else len(rows)
     found = 0
     while found < min(MOST_FOOTER_ROWS, len(rows) - 1):
         place = len(rows) - found - 1

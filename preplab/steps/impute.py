@@ -1,12 +1,12 @@
 """Impute: drop hollow columns, mark the gaps, then fill them."""
 
 import math
+import warnings
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
+from sklearn.impute import KNNImputer, SimpleImputer
 
 from preplab.errors import PrepError
 from preplab.portable.filling import DropSparse, GapIndicators, MedianDate, ModelFill
@@ -15,6 +15,10 @@ from preplab.reading.options import ColumnType
 from preplab.settings import ANY_METHOD, option
 from preplab.steps.base import Given, Method, Part, Step, describe_methods, grouped
 from preplab.words import listing, quote
+
+with warnings.catch_warnings(action="ignore"):  # scikit-learn 1.9 needs this, and 1.10 warns of it.
+    from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+    from sklearn.impute import IterativeImputer
 
 ITERATIVE_SAMPLE = 20_000
 
