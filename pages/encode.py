@@ -13,12 +13,10 @@ step, names = run.recipe.encode, encode.categories(run)
 
 
 def levels() -> None:
-    name = views.pick_column(names, key="encode")
-    counts, outcome = st.columns([2, 3])
-    with counts:
-        views.chart(encode.level_chart(run, name), "levels")
-    with outcome:
-        views.table(encode.level_table(run, name), height=320)
+    table = encode.level_table(run, views.pick_column(names, key="encode"))
+    views.chart(encode.level_chart(table), "levels")
+    with st.expander("As a table", type="compact"):
+        views.table(table)
 
 
 def order(name: str) -> None:

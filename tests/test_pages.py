@@ -1,5 +1,7 @@
 """Every tab of every page, drawn without a browser for tables and recipes of all kinds."""
 
+import json
+
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -96,3 +98,12 @@ def test_a_damaged_project_harms_no_other():
         for line in visit(app, "projects").markdown
         if "kB" in line.value or "Damaged" in line.value
     ] == [True, False]
+
+
+def test_each_level_is_charted_with_what_it_becomes():
+    table = pd.DataFrame({"size": ["S", "S", "S", "L", "L", "<b>"], "price": range(6)})
+    order = {"method": "ordinal", "order": ["L", "<b>", "S"]}
+    app = visit(opened(table, encode={"columns": {"size": order}}), "encode")
+    chart = json.loads(app.get("plotly_chart")[0].proto.spec)
+    assert chart["layout"]["yaxis"]["ticktext"] == ["S", "L", "&lt;b&gt;"]
+    assert chart["data"][0]["text"] == [" → 2", " → 0", " → 1"]

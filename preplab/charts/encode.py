@@ -10,7 +10,7 @@ from preplab.ledger import span
 from preplab.steps.encode import Encode, Encoder, OneHot, level_counts, levels_of
 from preplab.words import count, number
 
-MOST_LEVELS = 200
+MOST_LEVELS, MOST_BARS = 200, 15
 
 
 def categories(run: Run) -> list[str]:
@@ -71,9 +71,16 @@ def main_chart(run: Run) -> go.Figure | None:
     )
 
 
-def level_chart(run: Run, name: str) -> go.Figure:
-    counts = level_counts(run.before("encode").features[name])
-    return figures.bars(counts.to_frame("Before"), "Rows", "levels", 15)
+def level_chart(table: pd.DataFrame) -> go.Figure:
+    """The top of a `level_table` as bars, each with what its level becomes at its end."""
+    shown = table.head(MOST_BARS)
+    chart = figures.bars(shown.set_index("Level")[["Rows"]], "Rows")
+    if "Becomes" in shown:
+        labels = [f" → {figures.safe(text, 50)}" for text in shown["Becomes"]]
+        chart.update_traces(text=labels, textposition="outside", cliponaxis=False)
+        chart.update_xaxes(range=[0, shown["Rows"].max() * (1.1 + max(map(len, labels)) / 50)])
+    note = f"Showing the {MOST_BARS} commonest levels." * (len(table) > MOST_BARS)
+    return chart.update_layout(meta=note, margin_t=8)
 
 
 def level_table(run: Run, name: str) -> pd.DataFrame:

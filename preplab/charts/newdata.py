@@ -17,9 +17,8 @@ def surprises_chart(table: pd.DataFrame, rows: int) -> go.Figure | None:
     ]
     if counts.empty:
         return None
-    chart = figures.bars(
-        counts.loc[:, counts.any()], f"Rows, of {rows:,}", "affected columns", 12, barmode="stack"
-    )
+    drawn = counts.loc[:, counts.head(12).any()]
+    chart = figures.bars(drawn, f"Rows, of {rows:,}", "affected columns", 12, barmode="stack")
     return chart.update_layout(showlegend=True, height=130 + 22 * min(12, len(counts)))
 
 

@@ -47,7 +47,8 @@ def _chart(chart: go.Figure | None) -> Markup:
     if chart is None:
         return Markup()
     config = {"displaylogo": False, "showSendToCloud": False}
-    drawn = chart.update_layout(template="plotly_white").to_html(
+    chart.update_layout(template="plotly_white").update_yaxes(ticklabelstandoff=6)
+    drawn = chart.to_html(
         config, full_html=False, include_plotlyjs=False, default_height=chart.layout.height
     )
     return Markup(f'{drawn}<p class="note">{escape(chart.layout.meta)}</p>')

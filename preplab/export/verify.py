@@ -42,9 +42,7 @@ def verify(bundle: Bundle) -> Check:
                 return Check(False, f"The script's {name} data differs from the download: {found}.")
     rows = count(sum(map(len, bundle.parts.values())), "row")
     columns = count(bundle.parts["train"].shape[1], "column")
-    return Check(
-        True, f"Run in a fresh process, the script matches the download: {rows} × {columns}."
-    )
+    return Check(True, f"The script matches the download: {rows} × {columns}.")
 
 
 def _run_script(folder: Path, data: Path) -> str:

@@ -38,7 +38,7 @@ def test_main_job(new_tab, tmp_path):
         pd.testing.assert_frame_equal(table, pd.read_csv(tmp_path / "again" / path.name), atol=1e-6)
     assert len(zipfile.ZipFile(tab.download("bundle.zip", tmp_path)).namelist()) == 7
     tab.press("Verify")
-    expect(tab.main).to_contain_text("the script matches the download")
+    expect(tab.main).to_contain_text("The script matches the download")
 
     tab.go("Outliers")
     tab.enter("Contamination", 0.1)
