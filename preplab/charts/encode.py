@@ -67,7 +67,7 @@ def main_chart(run: Run) -> go.Figure | None:
     if widths.empty:
         return None
     return figures.bars(
-        pd.DataFrame({"Before": 1, "After": widths}), "Columns", "encoded columns", 15
+        pd.DataFrame({"Before": 1, "After": widths}), "Columns", "encoded columns", MOST_BARS
     )
 
 
@@ -77,7 +77,7 @@ def level_chart(table: pd.DataFrame) -> go.Figure:
     chart = figures.bars(shown.set_index("Level")[["Rows"]], "Rows")
     if "Becomes" in shown:
         labels = [f" → {figures.safe(text, 50)}" for text in shown["Becomes"]]
-        chart.update_traces(text=labels, textposition="outside", cliponaxis=False)
+        chart.update_traces(text=labels)
         chart.update_xaxes(range=[0, shown["Rows"].max() * (1.1 + max(map(len, labels)) / 50)])
     note = f"Showing the {MOST_BARS} commonest levels." * (len(table) > MOST_BARS)
     return chart.update_layout(meta=note, margin_t=8)

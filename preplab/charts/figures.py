@@ -111,6 +111,8 @@ def bars(
             "y": names["tickvals"],
             "hovertext": [safe(label, 80) for label in shown.index],
             "hovertemplate": "%{hovertext}: %{x:,.4~r}",
+            "textposition": "outside",  # For any labels that the caller adds.
+            "cliponaxis": False,
             "marker": {"color": colour(str(name), place)},
         }
         for place, (name, values) in enumerate(shown.items())

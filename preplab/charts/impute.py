@@ -39,9 +39,7 @@ def main_chart(run: Run) -> go.Figure | None:
     table = pd.DataFrame({"Before": gap_counts(run, "outliers")[holed]})
     if run.recipe.impute:
         table["After"] = gap_counts(run, "impute").reindex(holed, fill_value=0)
-    return figures.bars(table, "Gaps", "columns with gaps", 12).update_traces(
-        texttemplate="%{x:,}", textposition="outside", cliponaxis=False
-    )
+    return figures.bars(table, "Gaps", "columns with gaps", 12).update_traces(texttemplate="%{x:,}")
 
 
 def filled_columns(run: Run) -> list[str]:

@@ -9,6 +9,8 @@ from preplab.charts import figures
 from preplab.newdata.drift import COLUMNS, MOST_LEVELS, SHIFTED, Baseline, Drift
 from preplab.words import number
 
+MOST_BARS = 12
+
 
 def surprises_chart(table: pd.DataFrame, rows: int) -> go.Figure | None:
     counts = table.set_index("Column")[COLUMNS[2:-1]]
@@ -17,18 +19,20 @@ def surprises_chart(table: pd.DataFrame, rows: int) -> go.Figure | None:
     ]
     if counts.empty:
         return None
-    drawn = counts.loc[:, counts.head(12).any()]
-    chart = figures.bars(drawn, f"Rows, of {rows:,}", "affected columns", 12, barmode="stack")
-    return chart.update_layout(showlegend=True, height=130 + 22 * min(12, len(counts)))
+    drawn = counts.loc[:, counts.head(MOST_BARS).any()]
+    chart = figures.bars(
+        drawn, f"Rows, of {rows:,}", "affected columns", MOST_BARS, barmode="stack"
+    )
+    return chart.update_layout(showlegend=True, height=130 + 22 * min(MOST_BARS, len(counts)))
 
 
 def shift_chart(table: pd.DataFrame) -> go.Figure:
     shifts = table.set_index("Column")[["Shift"]].sort_values("Shift", ascending=False)
     line = figures.rule(SHIFTED, " large shift")
     chart = figures.bars(
-        shifts.set_axis(["New"], axis=1), "Population stability index", most=12, **line
+        shifts.set_axis(["New"], axis=1), "Population stability index", most=MOST_BARS, **line
     )
-    chart.update_traces(texttemplate="%{x:.3f}", textposition="outside", cliponaxis=False)
+    chart.update_traces(texttemplate="%{x:.3f}")
     return chart.update_xaxes(range=[0, max(SHIFTED * 1.4, shifts.max(axis=None) * 1.05)])
 
 

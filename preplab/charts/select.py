@@ -79,12 +79,7 @@ def _before_and_after(
         text = [
             w or ("∞" if np.isinf(v) else number(v)) for w, v in zip(words, column, strict=True)
         ]
-        trace.update(
-            text=text[:MOST_BARS],
-            textposition="outside",
-            cliponaxis=False,
-            hovertemplate="%{hovertext}: %{text}",
-        )
+        trace.update(text=text[:MOST_BARS], hovertemplate="%{hovertext}: %{text}")
     end = table.clip(low, high).head(MOST_BARS).max(axis=None)
     return chart.update_xaxes(
         type="log", dtick=1, range=np.log10([low, max(end, limit or 0, low * 4) * 1.8])
@@ -163,9 +158,7 @@ def elimination_chart(run: Run) -> go.Figure | None:
         table.to_frame("Before"), "VIF when it was dropped (log scale)", "drops", **line
     )
     text = ["∞" if np.isinf(vif) else number(vif) for vif in turns.head(figures.MOST_BARS)]
-    chart.update_traces(
-        text=text, textposition="outside", cliponaxis=False, hovertemplate="%{hovertext}: %{text}"
-    )
+    chart.update_traces(text=text, hovertemplate="%{hovertext}: %{text}")
     return chart.update_xaxes(type="log", dtick=1, range=[0, np.log10(table.max() * 2)])
 
 
