@@ -15,15 +15,15 @@ from preplab.recipe import STEPS
 from tests.browser.driver import Server, Tab, launch, new_context
 
 # For each page, settings that were not tried before, so that nothing comes from the cache.
-CHANGES: dict[str, list[tuple[str, str, Any]]] = {
+CHANGES: dict[str, list[tuple[Any, ...]]] = {
     "Outliers": [("enter", "Contamination", share) for share in (0.02, 0.03, 0.005, 0.015, 0.04)],
     "Impute": [
         *(("choose", "Numbers", title) for title in ("Mean", "Most frequent", "Constant")),
         *(("choose", "Categories", title) for title in ("Own level", "Constant")),
     ],
     "Encode": [
-        ("choose", "Categories", title)
-        for title in ("Ordinal", "Frequency", "Leave as text", "One-hot")
+        *(("tick", dropped) for dropped in ("First", "If binary")),
+        *(("choose", "Categories", title) for title in ("Ordinal", "Frequency", "Leave as text")),
     ],
     "Select": [("enter", "VIF threshold", limit) for limit in (5, 20, 3)]
     + [("enter", "Variance threshold", limit) for limit in (0.01, 0.05)],
