@@ -14,7 +14,7 @@ import pandas as pd
 import psutil
 
 from preplab.portable.writing import write_csv
-from preplab.recipe import STARTERS
+from preplab.recipe.schema import STARTERS
 
 ROOT = Path(__file__).resolve().parent.parent
 JOB = {

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from benchmarks.common import JOB, Rows, preplab, python, recipe_file, table_file, timed
-from preplab.cache import Cache
-from preplab.engine import Run
+from preplab.engine.run import Run
 from preplab.export.verify import difference
 from preplab.reading.source import Source
-from preplab.recipe import Recipe
+from preplab.recipe.schema import Recipe
+from preplab.runtime.cache import Cache
 
 
 def measure(folder: Path) -> Rows:

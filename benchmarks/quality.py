@@ -18,14 +18,14 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from skrub import tabular_pipeline
 
 from benchmarks.common import Rows, timed
-from preplab import fast
 from preplab.advice.scoring import build_model, score_model
 from preplab.advice.search import search
 from preplab.advice.suggest import suggest_recipe
-from preplab.engine import Run
+from preplab.engine import fast
+from preplab.engine.run import Run
+from preplab.projects.samples import SAMPLES
 from preplab.reading.source import Source
-from preplab.recipe import Recipe
-from preplab.samples import SAMPLES
+from preplab.recipe.schema import Recipe
 
 SEEDS = (1, 2, 3)
 
@@ -86,7 +86,7 @@ def _errors(path: Path, target: str, seed: int) -> list[float]:
     seconds, found = timed(lambda: search(start))
     best = start.with_recipe(found.best.recipe)
     train = best.stage().features
-    test = fast.transform(best.model().pipeline, best.table.frame.loc[rows.test])
+    test = fast.transform(best.fitted_recipe().pipeline, best.table.frame.loc[rows.test])
     scores.append(
         score_model(clone(model), train, np.asarray(best.target(train.index)), test, truth)
     )

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import Rows, generated, save_csv, table_file, timed
-from preplab.cache import Cache
 from preplab.reading.options import ReadOptions
 from preplab.reading.source import Source
 from preplab.reading.table import read_table
+from preplab.runtime.cache import Cache
 
 
 def _read(path: Path) -> pd.DataFrame:

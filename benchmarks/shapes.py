@@ -18,12 +18,12 @@ from benchmarks.common import (
     table_file,
     timed,
 )
-from preplab.cache import Cache
-from preplab.engine import Run
-from preplab.errors import PrepError
+from preplab.engine.run import Run
 from preplab.export.tables import write_table
 from preplab.reading.source import Source
-from preplab.recipe import STARTERS, Recipe
+from preplab.recipe.schema import STARTERS, Recipe
+from preplab.runtime.cache import Cache
+from preplab.runtime.errors import PrepError
 from preplab.steps.base import Method
 from preplab.steps.encode import Encoder
 from preplab.steps.impute import Imputer

@@ -6,9 +6,9 @@ from components import background, navigation, state, views
 from preplab.advice.findings import Finding, findings
 from preplab.advice.suggest import suggest_recipe
 from preplab.advice.training import SAMPLE
-from preplab.cache import key_of
-from preplab.engine import LAST, Run
-from preplab.words import count
+from preplab.engine.run import LAST, Run
+from preplab.runtime.cache import key_of
+from preplab.runtime.words import count
 
 COLOURS = {"serious": "red", "worth fixing": "orange", "minor": "gray"}
 MOST_SHOWN = 12

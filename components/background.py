@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from components import state
-from preplab import jobs
-from preplab.cache import SHARED
-from preplab.engine import STAGES, Run
-from preplab.matching import fit_to_columns
-from preplab.progress import Cancelled
+from preplab.engine.roles import column_types
+from preplab.engine.run import STAGES, Run
 from preplab.reading.table import read_table, table_key
-from preplab.roles import column_types
-from preplab.words import listing
+from preplab.recipe.matching import fit_to_columns
+from preplab.runtime import jobs
+from preplab.runtime.cache import SHARED
+from preplab.runtime.progress import Cancelled
+from preplab.runtime.words import listing
 
 Result = TypeVar("Result")
 QUIET_SECONDS = 0.5

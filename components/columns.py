@@ -6,13 +6,13 @@ import streamlit as st
 
 from components import controls, forms, state, widgets
 from preplab.charts import data, figures
-from preplab.engine import Run
+from preplab.engine.roles import fits_both_tasks, guess_task
+from preplab.engine.run import Run
 from preplab.portable.names import unique_names
 from preplab.reading.options import ColumnType, Role
-from preplab.recipe import REMOVE, Edits, Path
-from preplab.roles import fits_both_tasks, guess_task
+from preplab.recipe.schema import REMOVE, Edits, Path
+from preplab.runtime.words import count
 from preplab.steps.split import Split
-from preplab.words import count
 
 TYPES, ROLES = get_args(ColumnType), get_args(Role)
 ROLE_HELP = (

@@ -8,11 +8,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components import forms, state, views, widgets
-from preplab.cache import key_of
-from preplab.recipe import REMOVE, Path
+from preplab.recipe.schema import REMOVE, Path
+from preplab.runtime.cache import key_of
+from preplab.runtime.words import count, listing, quote
 from preplab.steps.base import Method
 from preplab.steps.ordering import natural_order
-from preplab.words import count, listing, quote
 
 MOST_OPEN_OVERRIDES = 3
 MOST_ORDERED_LEVELS = 100

@@ -9,13 +9,13 @@ from typing import Any
 import streamlit as st
 
 from components import background, server, state, views
-from preplab.cache import key_of
-from preplab.engine import Run
-from preplab.errors import PrepError
-from preplab.export.bundle import Bundle
-from preplab.files import staged
+from preplab.engine.run import Run
 from preplab.reading.source import Source
-from preplab.recipe import Recipe
+from preplab.recipe.schema import Recipe
+from preplab.report.bundle import Bundle
+from preplab.runtime.cache import key_of
+from preplab.runtime.errors import PrepError
+from preplab.runtime.files import staged
 
 FORMATS = {"csv": "CSV", "parquet": "Parquet", "xlsx": "Excel"}
 _clearing = threading.Lock()

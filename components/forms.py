@@ -7,8 +7,8 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from components import widgets
-from preplab.recipe import Path
-from preplab.settings import Settings, alternatives
+from preplab.recipe.schema import Path
+from preplab.runtime.settings import Settings, alternatives
 
 
 def fields(

@@ -4,13 +4,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components import advice, background, navigation, state, views, widgets
-from preplab import ledger
 from preplab.charts.steps import VIEWS
-from preplab.engine import STAGES, Run, previous
-from preplab.errors import PrepError
+from preplab.engine import ledger
+from preplab.engine.run import STAGES, Run, previous
 from preplab.export.script import step_code
-from preplab.recipe import STARTERS, STEPS
-from preplab.words import quote
+from preplab.recipe.schema import STARTERS, STEPS
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import quote
 
 SMALL_TABLE_CELLS = 500_000
 
@@ -28,8 +28,7 @@ def heading(name: str, why: str) -> None:
                         way.title(),
                         icon=f":material/{way}:",
                         disabled=not steps,
-                        on_click=state.travel,
-                        args=(way,),
+                        on_click=state.undo if way == "undo" else state.redo,
                     )
         st.caption(why)
     with st.container():

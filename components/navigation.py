@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from preplab.engine import STAGES, Run, Stage
-from preplab.errors import PrepError
+from preplab.engine.run import STAGES, Run, Stage
+from preplab.runtime.errors import PrepError
 
 FOLDER = Path(__file__).resolve().parent.parent / "pages"
 TITLES = {

@@ -5,12 +5,12 @@ from typing import Any
 import streamlit as st
 
 from components import state, views, widgets
-from preplab.errors import LongRowError, PrepError
 from preplab.reading.delimited import ENCODINGS, SEPARATORS, Delimited
 from preplab.reading.formats import Parquet
 from preplab.reading.options import ReadOptions
 from preplab.reading.table import Table
-from preplab.words import quote
+from preplab.runtime.errors import LongRowError, PrepError
+from preplab.runtime.words import quote
 
 MORE_ENCODINGS = (
     "cp1250",
@@ -114,7 +114,7 @@ def _optional_count(label: str, **options: Any) -> None:
 def refusal(error: PrepError, options: ReadOptions) -> None:
     st.error(str(error), title="This file cannot be used as it is")
     if state.current().history()["undo"]:
-        st.button("Undo the last change", on_click=state.travel, args=("undo",))
+        st.button("Undo the last change", on_click=state.undo)
     if isinstance(error, LongRowError):
         skip = {("read", "skip_long_rows"): True}
         st.button("Skip such rows", type="primary", on_click=state.change, args=(skip,))

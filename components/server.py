@@ -19,11 +19,11 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from preplab import jobs
-from preplab.cache import key_of
-from preplab.errors import PrepError
-from preplab.projects import expire_projects
-from preplab.words import plain
+from preplab.projects.store import expire_projects
+from preplab.runtime import jobs
+from preplab.runtime.cache import key_of
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import plain
 
 COOKIE = "preplab_browser"
 COOKIE_SECONDS = 400 * 86_400  # The most that browsers allow. Each visit renews it.

@@ -3,15 +3,15 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal
 
 import streamlit as st
 
 from components.server import COOKIE, valid_secret
-from preplab import jobs
-from preplab.errors import PrepError
-from preplab.projects import Project, Shelf
-from preplab.recipe import Edits, Recipe
+from preplab.projects.project import Project
+from preplab.projects.store import ProjectStore
+from preplab.recipe.schema import Edits, Recipe
+from preplab.runtime import jobs
+from preplab.runtime.errors import PrepError
 
 
 def secret() -> str:
@@ -20,16 +20,16 @@ def secret() -> str:
     return valid_secret(st.context.cookies.get(COOKIE)) or own
 
 
-def shelf() -> Shelf:
-    return Shelf.of(secret())
+def store() -> ProjectStore:
+    return ProjectStore.of(secret())
 
 
 def project() -> Project | None:
     """The tab's project: the one that it has open, the one in its address, or the latest."""
     if "project" not in st.session_state:
-        found = shelf().get(st.query_params.get("project", ""))
-        open_project(found or next(iter(shelf().recent()), None))
-    return shelf().get(st.session_state["project"])
+        found = store().get(st.query_params.get("project", ""))
+        open_project(found or next(iter(store().recent()), None))
+    return store().get(st.session_state["project"])
 
 
 def open_project(opened: Project | None) -> None:
@@ -82,6 +82,11 @@ def replace_recipe(recipe: Recipe, message: str = "") -> None:
             tell(message, "success")
 
 
-def travel(way: Literal["undo", "redo"]) -> None:
+def undo() -> None:
     with reporting():
-        current().travel(way)
+        current().undo()
+
+
+def redo() -> None:
+    with reporting():
+        current().redo()

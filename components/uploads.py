@@ -8,12 +8,12 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from components import state
-from preplab.engine import Run
-from preplab.matching import fit_to_columns
-from preplab.recipe import REMOVE, Recipe
-from preplab.roles import column_types
-from preplab.samples import SAMPLES
-from preplab.words import listing
+from preplab.engine.roles import column_types
+from preplab.engine.run import Run
+from preplab.projects.samples import SAMPLES
+from preplab.recipe.matching import fit_to_columns
+from preplab.recipe.schema import REMOVE, Recipe
+from preplab.runtime.words import listing
 
 FORMATS = "CSV or other delimited text (also .gz and .zip), Excel or Parquet."
 
@@ -39,7 +39,7 @@ def _start(name: str, data: bytes | memoryview) -> None:
         recipe = Recipe.of()
         if st.session_state.get("keep recipe"):
             recipe = state.current().recipe.edit({("read",): REMOVE})
-        state.open_project(state.shelf().create(name, data, recipe))
+        state.open_project(state.store().create(name, data, recipe))
 
 
 def table_uploader() -> None:

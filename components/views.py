@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from components.background import Stop
-from preplab.errors import PrepError
+from preplab.runtime.errors import PrepError
 
 Tabs = dict[str, Callable[[], object]]
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 100

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from components import state, views
-from preplab.cache import key_of
-from preplab.recipe import REMOVE, Edits, Path
+from preplab.recipe.schema import REMOVE, Edits, Path
+from preplab.runtime.cache import key_of
 
 
 def bound(

@@ -14,7 +14,7 @@ from components import (
     views,
 )
 from preplab.charts import data
-from preplab.errors import PrepError
+from preplab.runtime.errors import PrepError
 
 
 def welcome() -> None:

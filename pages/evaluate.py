@@ -7,8 +7,8 @@ from preplab.advice.evaluate import evaluate, score_test_rows
 from preplab.advice.scoring import MODELS
 from preplab.advice.search import MOST_TRIALS, search
 from preplab.charts import scores
-from preplab.engine import LAST
-from preplab.recipe import STEPS, Edits
+from preplab.engine.run import LAST
+from preplab.recipe.schema import STEPS, Edits
 
 run = layout.require_run(
     "evaluate", "Measure whether the recipe helps a model, without touching the test rows.", LAST

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from components import background, downloads, layout, views
-from preplab import ledger
-from preplab.cache import key_of
-from preplab.engine import LAST
-from preplab.export.bundle import Bundle
+from preplab.engine import ledger
+from preplab.engine.run import LAST
 from preplab.export.outputs import describe_outputs
 from preplab.export.verify import verify
+from preplab.report.bundle import Bundle
+from preplab.runtime.cache import key_of
 
 QUICK_CELLS = {"csv": 5_000_000, "parquet": 5_000_000, "xlsx": 100_000}
 ABOUT = {

@@ -6,29 +6,29 @@ import streamlit as st
 
 from components import background, downloads, layout, state, uploads, views
 from preplab.charts import newdata
-from preplab.engine import LAST
-from preplab.newdata.applier import Applier
-from preplab.newdata.applying import Applied, apply_to_files
-from preplab.words import quote
+from preplab.engine.run import LAST
+from preplab.newdata.many_files import NewDataResult, apply_to_files
+from preplab.newdata.transformer import NewDataTransformer
+from preplab.runtime.words import quote
 
 why = "Give another file the same treatment, with the values learned from the training rows."
 run, project = layout.require_run("new_data", why, LAST), state.current()
 settings, effect = layout.columns()
 
 
-def surprises(result: Applied) -> None:
+def surprises(result: NewDataResult) -> None:
     views.bullets(result.remarks or ["Nothing in this file is new to the training rows."])
     if chart := newdata.surprises_chart(result.changes, result.drift.rows):
         views.chart(chart, "surprises")
 
 
-def one_column(result: Applied) -> None:
+def one_column(result: NewDataResult) -> None:
     name = views.pick_column(list(result.changes["Column"]), key="new")
     dated = run.table.columns[name].type == "date"
     views.chart(newdata.comparison_chart(result.baselines[name], result.drift, name, dated), "new")
 
 
-def show(result: Applied) -> None:
+def show(result: NewDataResult) -> None:
     for note in [note for note in result.notes if note.doubt][:2]:
         st.warning(note.text)
     digits = {"Shift": st.column_config.NumberColumn(format="%.3f")}
@@ -54,12 +54,12 @@ with settings:
 if source := project.attachment:
     sources, out = [source], downloads.path_for(run, f"prepared.{form}", source.key)
 
-    def transform() -> Applied:
+    def transform() -> NewDataResult:
         downloads.make_room(out)
-        return apply_to_files(Applier.of(run), sources, out)
+        return apply_to_files(NewDataTransformer.of(run), sources, out)
 
     with effect, views.explaining():
-        if isinstance(run.recall(LAST, out), Applied) and not out.exists():
+        if isinstance(run.recall(LAST, out), NewDataResult) and not out.exists():
             run.forget(LAST, out)
         with st.container(gap=None):
             result = background.wait("apply", str(out), lambda: run.remember(LAST, out, transform))

@@ -4,9 +4,9 @@ import streamlit as st
 
 from components import controls, forms, layout, views, widgets
 from preplab.charts import outliers
-from preplab.recipe import Edits
+from preplab.recipe.schema import Edits
+from preplab.runtime.words import join, quote
 from preplab.steps.outliers import Detector
-from preplab.words import join, quote
 
 run, settings, effect = layout.step_page(
     "outliers", "A few wild rows can bend every mean and range. Test rows are never removed."

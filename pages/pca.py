@@ -4,7 +4,7 @@ import streamlit as st
 
 from components import background, controls, forms, layout, views, widgets
 from preplab.charts import pca
-from preplab.recipe import Edits
+from preplab.recipe.schema import Edits
 
 run, settings, effect = layout.step_page(
     "pca", "Squeeze many related columns into a few that hold most of the variation."

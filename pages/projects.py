@@ -5,16 +5,16 @@ from datetime import datetime
 import streamlit as st
 
 from components import background, layout, navigation, state, uploads, views
-from preplab import limits
-from preplab.errors import PrepError
-from preplab.projects import Project
-from preplab.recipe import STEPS
-from preplab.words import quote, size
+from preplab.projects.project import Project
+from preplab.recipe.schema import STEPS
+from preplab.runtime import limits
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import quote, size
 
 layout.heading(
     "projects", "Each file is saved with its recipe on every change. Only this browser sees them."
 )
-opened, recent = state.project(), state.shelf().recent()
+opened, recent = state.project(), state.store().recent()
 settings, listed = layout.columns()
 
 

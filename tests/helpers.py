@@ -15,13 +15,13 @@ import pandas as pd
 import pytest
 
 from preplab import cli
-from preplab.cache import Cache
-from preplab.engine import Run
-from preplab.errors import PrepError
-from preplab.export.bundle import Bundle
+from preplab.engine.run import Run
 from preplab.export.verify import difference
 from preplab.reading.source import Source
-from preplab.recipe import STARTERS, Recipe
+from preplab.recipe.schema import STARTERS, Recipe
+from preplab.report.bundle import Bundle
+from preplab.runtime.cache import Cache
+from preplab.runtime.errors import PrepError
 
 ROOT = Path(__file__).resolve().parent.parent
 FILL, ONE_HOT, STANDARD = STARTERS["impute"], STARTERS["encode"], STARTERS["scale"]
@@ -64,7 +64,7 @@ def train(data, **recipe):
 
 def transform(found, **columns):
     """New rows through a fitted recipe."""
-    return found.model().apply(pd.DataFrame(columns))
+    return found.fitted_recipe().apply(pd.DataFrame(columns))
 
 
 def refusal(data, **recipe):

@@ -4,8 +4,8 @@ import json
 from typing import Literal, get_args, get_origin
 
 from preplab.reading.options import ColumnOptions, ReadOptions
-from preplab.recipe import Recipe
-from preplab.settings import Settings, alternatives
+from preplab.recipe.schema import Recipe
+from preplab.runtime.settings import Settings, alternatives
 from preplab.steps.base import Method
 from preplab.steps.encode import DateEncoder, Encode, Encoder
 from preplab.steps.impute import Impute, Imputer

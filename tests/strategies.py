@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from preplab.settings import alternatives
+from preplab.runtime.settings import alternatives
 from preplab.steps.encode import DateEncoder, Encoder
 from preplab.steps.impute import Impute, Imputer
 from preplab.steps.outliers import Detector

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from preplab.advice.scoring import MODELS, MOST_ROWS, Bench, Estimate
-from preplab.engine import LAST, Run
-from preplab.errors import PrepError
+from preplab.advice.scoring import MODELS, MOST_ROWS, CrossValidation, Estimate
+from preplab.engine.rows import Partition
+from preplab.engine.run import LAST, Run
 from preplab.portable.frames import sample_rows
-from preplab.progress import report
-from preplab.recipe import REMOVE, STEPS
-from preplab.rows import Partition
+from preplab.recipe.schema import REMOVE, STEPS
+from preplab.runtime.errors import PrepError
+from preplab.runtime.progress import report
 
 WHOLE = "Whole recipe"
 
@@ -65,11 +65,11 @@ def evaluate(run: Run) -> Evaluation:
 
 
 def _evaluate(run: Run) -> Evaluation:
-    bench, recipe, models = Bench(run), run.recipe, list(MODELS)
+    validation, recipe, models = CrossValidation(run), run.recipe, list(MODELS)
     others = {WHOLE: recipe.without_steps()}
     others |= {title: recipe.edit({(s,): REMOVE}) for s, title in STEPS.items() if recipe.at((s,))}
     report("Scoring the recipe")
-    ours, needed = bench.score(recipe, models), []
+    ours, needed = validation.score(recipe, models), []
     without: dict[str, Any] = {}
     for place, (title, other) in enumerate(others.items(), 1):
         report(
@@ -78,14 +78,14 @@ def _evaluate(run: Run) -> Evaluation:
         )
         try:
             is_baseline = title != WHOLE and other == others[WHOLE]
-            without[title] = without[WHOLE] if is_baseline else bench.score(other, models)
+            without[title] = without[WHOLE] if is_baseline else validation.score(other, models)
         except PrepError:
             if title == WHOLE:
                 raise
             needed.append(title)
     return Evaluation(
-        bench.metric,
-        bench.basis,
+        validation.metric,
+        validation.basis,
         {name: Estimate.of(ours[name]) for name in models},
         {name: Estimate.of(without[WHOLE][name]) for name in models},
         {
@@ -100,18 +100,18 @@ def score_test_rows(run: Run) -> tuple[pd.DataFrame, str]:
     """The one look at the test rows, and the rows that it rests on."""
 
     def score() -> tuple[pd.DataFrame, str]:
-        bench, test = Bench(run), run.stage("data").rows.test
+        validation, test = CrossValidation(run), run.stage("data").rows.test
         held = sample_rows(pd.DataFrame(index=test), 2 * MOST_ROWS, run.recipe.seed).index
         report("Scoring the test rows")
         recipes = {
-            f"Baseline {bench.metric}": run.recipe.without_steps(),
-            f"Recipe {bench.metric}": run.recipe,
+            f"Baseline {validation.metric}": run.recipe.without_steps(),
+            f"Recipe {validation.metric}": run.recipe,
         }
-        tasks = [(recipe, Partition(bench.rows, held, {})) for recipe in recipes.values()]
-        scores = dict(zip(recipes, bench.score_folds(tasks, list(MODELS)), strict=True))
+        tasks = [(recipe, Partition(validation.rows, held, {})) for recipe in recipes.values()]
+        scores = dict(zip(recipes, validation.score_folds(tasks, list(MODELS)), strict=True))
         basis = (
-            f"Fitted on {len(bench.rows):,} of {bench.available:,} training rows, and scored on "
-            f"{len(held):,} of {len(test):,} test rows."
+            f"Fitted on {len(validation.rows):,} of {validation.available:,} training rows, "
+            f"and scored on {len(held):,} of {len(test):,} test rows."
         )
         return pd.DataFrame(scores).rename(MODELS).rename_axis("Model").reset_index(), basis
 

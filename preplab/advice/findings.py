@@ -10,19 +10,19 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from preplab import fast
 from preplab.advice.leaks import giveaways
 from preplab.advice.training import Training
-from preplab.engine import Run
+from preplab.engine import fast
+from preplab.engine.rows import duplicate_rows
+from preplab.engine.run import Run
 from preplab.portable.selecting import VIFSelector, is_constant
-from preplab.progress import report
 from preplab.reading.columns import ID_NAME
 from preplab.reading.numbers import is_whole
-from preplab.recipe import STARTERS, Edits, Recipe
-from preplab.rows import duplicate_rows
+from preplab.recipe.schema import STARTERS, Edits, Recipe
+from preplab.runtime.progress import report
+from preplab.runtime.words import count, listing, number, quote
 from preplab.steps.encode import level_counts
 from preplab.steps.impute import Impute
-from preplab.words import count, listing, number, quote
 
 CODE_NAME = re.compile(r"(?i)(?:code|type|class|category|zone|region|zip|group|status|kind)s?$")
 Severity = Literal["serious", "worth fixing", "minor"]

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from preplab import fast
-from preplab.engine import Run
-from preplab.errors import PrepError
+from preplab.engine import fast
+from preplab.engine.run import Run
 from preplab.portable.frames import sample_rows
-from preplab.profile import gap_counts
-from preplab.progress import checking_only, report
+from preplab.runtime.errors import PrepError
+from preplab.runtime.progress import checking_only, report
+from preplab.stats.profile import gap_counts
 from preplab.steps.impute import Imputer
 
 ROWS, COLUMNS, HIDDEN = 3000, 40, 0.15

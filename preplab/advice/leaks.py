@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.metrics import r2_score
 from sklearn.tree import DecisionTreeClassifier
 
-from preplab.engine import Run
-from preplab.profile import numbers_of
+from preplab.engine.run import Run
+from preplab.stats.profile import numbers_of
 
 ALMOST_PERFECT = 0.98
 MOST_TREES = 100

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import Ridge
 
-from preplab.advice.scoring import Bench
-from preplab.recipe import REMOVE, STARTERS, STEPS, Edits, Recipe
-from preplab.rows import Partition
+from preplab.advice.scoring import CrossValidation
+from preplab.engine.rows import Partition
+from preplab.recipe.schema import REMOVE, STARTERS, STEPS, Edits, Recipe
+from preplab.runtime.words import count
 from preplab.steps.encode import levels_of
 from preplab.steps.ordering import natural_order
 from preplab.steps.select import Select, Variance
-from preplab.words import count
 
 Move = tuple[str, Edits]
 MOST_SPLINES = 40
@@ -30,10 +30,10 @@ SPLINES = {
 }
 
 
-def moves(bench: Bench, best: Callable[[], Recipe]) -> Iterator[Move]:
+def moves(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[Move]:
     """`best` is asked anew before each group of moves, so that they build on what has won."""
-    run = bench.run
-    table = run.table.frame.loc[bench.rows, list(run.roles.features)]
+    run = validation.run
+    table = run.table.frame.loc[validation.rows, list(run.roles.features)]
     kinds = {
         k: table[[n for n in table if run.roles.features[n] == k]]
         for k in ("number", "category", "date")
@@ -45,12 +45,12 @@ def moves(bench: Bench, best: Callable[[], Recipe]) -> Iterator[Move]:
         yield f"Use {title}", {("scale", "default"): scaler}
     yield from _encodings(kinds["category"], kinds["date"])
     yield from _fills(kinds["number"], kinds["category"], best())
-    yield from _splines(bench, best)
+    yield from _splines(validation, best)
     yield "Clip far-out values", {("outliers",): {"method": "iqr", "action": "clip", "factor": 3}}
     yield "Remove outliers", {("outliers",): STARTERS["outliers"]}
     # Slow to fit, so late: every later trial would pay for it again.
     yield "Use the power transform", {("scale", "default"): {"method": "power"}}
-    width = _features(bench, best(), "encode").shape[1]
+    width = _features(validation, best(), "encode").shape[1]
     if 8 <= width <= 150:
         yield f"Keep the best {width // 2} columns", {("select", "best_k"): {"k": width // 2}}
     yield "Use PCA", {("pca",): {"variance": 0.95}}
@@ -59,8 +59,12 @@ def moves(bench: Bench, best: Callable[[], Recipe]) -> Iterator[Move]:
             yield f"Turn off {STEPS[step]}", {(step,): REMOVE}
 
 
-def _features(bench: Bench, recipe: Recipe, stage: str) -> pd.DataFrame:
-    return bench.fold_run(recipe, Partition(bench.rows, bench.rows[:0], {})).stage(stage).features
+def _features(validation: CrossValidation, recipe: Recipe, stage: str) -> pd.DataFrame:
+    return (
+        validation.fold_run(recipe, Partition(validation.rows, validation.rows[:0], {}))
+        .stage(stage)
+        .features
+    )
 
 
 def _encodings(categories: pd.DataFrame, dates: pd.DataFrame) -> Iterator[Move]:
@@ -109,32 +113,36 @@ def _fills(numbers: pd.DataFrame, categories: pd.DataFrame, recipe: Recipe) -> I
         yield "Make gaps a level", {("impute", "categories"): {"method": "own_level"}}
 
 
-def _splines(bench: Bench, best: Callable[[], Recipe]) -> Iterator[Move]:
+def _splines(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[Move]:
     def give(names: list[str], shape: str) -> Move:
         edits = {("scale", "columns", name): SPLINES[shape] for name in names}
         return f"Give {count(len(names), 'column')} {shape} splines", edits
 
-    measures, curved = _curved_columns(bench, best())
+    measures, curved = _curved_columns(validation, best())
     if curved:
         yield give(curved, "smooth")
         yield give(curved, "quantile")
         yield give(curved, "fine")
     if len(curved) < len(measures) <= MOST_SPLINES:
         yield give([name for name in measures if name not in curved], "smooth")
-    if curved := _curved_columns(bench, best())[1][:3]:  # Whatever bends even now.
+    if curved := _curved_columns(validation, best())[1][:3]:  # Whatever bends even now.
         yield give(curved, "fine")
         yield give(curved, "very fine")
 
 
-def _curved_columns(bench: Bench, recipe: Recipe) -> tuple[list[str], list[str]]:
+def _curved_columns(validation: CrossValidation, recipe: Recipe) -> tuple[list[str], list[str]]:
     """The measures, and those along which a linear fit's errors wander, the clearest first."""
-    measures = _features(bench, recipe, "select").select_dtypes("float64")
+    measures = _features(validation, recipe, "select").select_dtypes("float64")
     measures = measures.loc[:, (measures.nunique() > 2) & measures.notna().all()]
-    inputs = _features(bench, recipe, "scale").select_dtypes("number").fillna(0)
+    inputs = _features(validation, recipe, "scale").select_dtypes("number").fillna(0)
     if measures.empty or inputs.empty:
         return [], []
-    target = bench.run.target(inputs.index)
-    y = pd.get_dummies(target).to_numpy(float) if bench.classes else np.asarray(target)[:, None]
+    target = validation.run.target(inputs.index)
+    y = (
+        pd.get_dummies(target).to_numpy(float)
+        if validation.classes
+        else np.asarray(target)[:, None]
+    )
     scaled = ((inputs - inputs.mean()) / inputs.std().replace(0, 1)).to_numpy()
     errors = y - Ridge(10).fit(scaled, y).predict(scaled).reshape(y.shape)
     signal = {}

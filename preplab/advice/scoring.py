@@ -16,17 +16,18 @@ from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import OneHotEncoder
 
-from preplab import fast, limits
-from preplab.cache import Cache
-from preplab.engine import LAST, Run, previous
-from preplab.errors import PrepError
-from preplab.parallel import in_threads
+from preplab.engine import fast
+from preplab.engine.rows import Partition
+from preplab.engine.run import LAST, Run, previous
 from preplab.portable.frames import sample_rows
-from preplab.progress import checking_only
-from preplab.recipe import Recipe
-from preplab.rows import Partition
+from preplab.recipe.schema import Recipe
+from preplab.runtime import limits
+from preplab.runtime.cache import Cache
+from preplab.runtime.errors import PrepError
+from preplab.runtime.parallel import in_threads
+from preplab.runtime.progress import checking_only
+from preplab.runtime.words import count, quote
 from preplab.steps.split import RandomSplit
-from preplab.words import count, quote
 
 MODELS = {
     "linear": "Linear model",
@@ -82,7 +83,7 @@ def _as_matrices(train: pd.DataFrame, test: pd.DataFrame) -> tuple[np.ndarray, n
     return matrix, finish.transform(test)
 
 
-class Bench:
+class CrossValidation:
     """Fixed folds of the training rows, on which any recipe for the table can be scored."""
 
     def __init__(self, run: Run, folds: int = 5) -> None:

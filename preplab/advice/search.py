@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from preplab.advice.moves import moves
-from preplab.advice.scoring import MODELS, Bench
-from preplab.engine import LAST, Run
-from preplab.errors import PrepError
-from preplab.progress import report
-from preplab.recipe import STEPS, Recipe
+from preplab.advice.scoring import MODELS, CrossValidation
+from preplab.engine.run import LAST, Run
+from preplab.recipe.schema import STEPS, Recipe
+from preplab.runtime.errors import PrepError
+from preplab.runtime.progress import report
 
 MOST_TRIALS = 30
 TIE = 0.005  # Of the remaining error. A smaller gain is a tie, however steady.
@@ -80,20 +80,24 @@ def search(run: Run, model: str = "linear") -> Search:
 
 
 def _search(run: Run, model: str) -> Search:
-    bench = Bench(run, folds=5 if len(run.stage("data").features) < 4000 else 3)
+    validation = CrossValidation(run, folds=5 if len(run.stage("data").features) < 4000 else 3)
     report("Scoring the current recipe")
-    start = Trial("The starting recipe", run.recipe, bench.score(run.recipe, [model])[model], True)
-    found = Search(model, bench.metric, bench.basis, [start])
+    start = Trial(
+        "The starting recipe", run.recipe, validation.score(run.recipe, [model])[model], True
+    )
+    found = Search(model, validation.metric, validation.basis, [start])
     most = min(
         MOST_TRIALS, max(5, 6000 // max(1, len(run.roles.features)))
     )  # Wide tables are slow.
-    for place, (change, edits) in enumerate(islice(moves(bench, lambda: found.best.recipe), most)):
+    for place, (change, edits) in enumerate(
+        islice(moves(validation, lambda: found.best.recipe), most)
+    ):
         recipe = found.best.recipe.edit(edits)
         if any(recipe == trial.recipe for trial in found.trials):
             continue
         report(f"Trying: {change.lower()}", place / most)
         try:
-            scores = bench.score(recipe, [model])[model]
+            scores = validation.score(recipe, [model])[model]
         except PrepError:
             continue  # An alternative that does not suit this table.
         found.trials.append(Trial(change, recipe, scores, _wins(recipe, scores, found.best)))

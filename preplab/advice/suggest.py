@@ -5,9 +5,9 @@ from typing import Any
 
 from preplab.advice.findings import findings
 from preplab.advice.training import Training
-from preplab.engine import Run
-from preplab.recipe import Recipe
-from preplab.words import count, listing
+from preplab.engine.run import Run
+from preplab.recipe.schema import Recipe
+from preplab.runtime.words import count, listing
 
 MOST_DUMMIES = 500
 

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from preplab.engine import Run
+from preplab.engine.run import Run
 from preplab.portable.frames import sample_rows
-from preplab.profile import Spread, gap_counts, spreads
+from preplab.stats.profile import Spread, gap_counts, spreads
 from preplab.steps.encode import level_counts
 
 SAMPLE = 5000

@@ -5,11 +5,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.engine import Run
+from preplab.engine.run import Run
 from preplab.portable.names import unique_names
-from preplab.profile import column_facts, numbers_of, spread_of
+from preplab.runtime.words import count
+from preplab.stats.profile import column_facts, numbers_of, spread_of
 from preplab.steps.encode import level_counts
-from preplab.words import count
 
 
 def columns_table(run: Run) -> pd.DataFrame:

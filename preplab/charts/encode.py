@@ -3,12 +3,12 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from preplab import fast
 from preplab.charts import figures
-from preplab.engine import Run
-from preplab.ledger import span
+from preplab.engine import fast
+from preplab.engine.ledger import span
+from preplab.engine.run import Run
+from preplab.runtime.words import count, number
 from preplab.steps.encode import Encode, Encoder, OneHot, level_counts, levels_of
-from preplab.words import count, number
 
 MOST_LEVELS, MOST_BARS = 200, 15
 

@@ -9,9 +9,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.portable.frames import sample_rows
-from preplab.profile import Spread, numbers_of
+from preplab.runtime.words import shorten
+from preplab.stats.profile import Spread, numbers_of
 from preplab.steps.encode import level_counts
-from preplab.words import shorten
 
 # Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
 BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"

@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.engine import Run
+from preplab.engine.run import Run
 from preplab.portable.filling import ModelFill
-from preplab.profile import gap_counts
-from preplab.words import count, number
+from preplab.runtime.words import count, number
+from preplab.stats.profile import gap_counts
 
 MAP_BANDS = 120
 

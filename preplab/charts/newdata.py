@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.newdata.drift import COLUMNS, MOST_LEVELS, SHIFTED, Baseline, Drift
-from preplab.words import number
+from preplab.runtime.words import number
+from preplab.stats.drift import COLUMNS, MOST_LEVELS, SHIFTED, Baseline, Drift
 
 MOST_BARS = 12
 

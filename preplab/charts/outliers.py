@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 from sklearn.pipeline import Pipeline
 
 from preplab.charts import figures
-from preplab.engine import Run
-from preplab.profile import spreads, varied_first
-from preplab.rows import Verdict
-from preplab.words import count, number
+from preplab.engine.rows import Verdict
+from preplab.engine.run import Run
+from preplab.runtime.words import count, number
+from preplab.stats.profile import spreads, varied_first
 
 MOST_LISTED = 500
 

@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.engine import Run
+from preplab.engine.run import Run
 from preplab.portable.projecting import PrincipalComponents
-from preplab.recipe import STARTERS
-from preplab.words import count, join, listing, quote
+from preplab.recipe.schema import STARTERS
+from preplab.runtime.words import count, join, listing, quote
 
 MOST_SHOWN = 60
 

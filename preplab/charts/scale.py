@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from preplab import fast
 from preplab.charts import figures
-from preplab.engine import Run
-from preplab.errors import PrepError
+from preplab.engine import fast
+from preplab.engine.run import Run
 from preplab.portable.frames import sample_rows
-from preplab.profile import spreads, varied_first
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import count, number
+from preplab.stats.profile import spreads, varied_first
 from preplab.steps.scale import Scaler
-from preplab.words import count, number
 
 BOXES = 12
 COMPARED_ROWS = 20_000

@@ -5,9 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.engine import Run
-from preplab.errors import PrepError
-from preplab.fitting import Fitted
+from preplab.engine.fitting import Fitted
+from preplab.engine.run import Run
 from preplab.portable.frames import sample_rows
 from preplab.portable.selecting import (
     VarianceSelector,
@@ -15,8 +14,9 @@ from preplab.portable.selecting import (
     independent_columns,
     is_constant,
 )
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import count, number, plain, quote
 from preplab.steps.base import need_complete
-from preplab.words import count, number, plain, quote
 
 INFINITE = 1e4  # Where the bar of an infinite VIF ends, at least.
 REGRESSION_CELLS = 1_000_000

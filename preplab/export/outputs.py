@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from preplab.engine import Run
+from preplab.engine.run import Run
 from preplab.export.tables import count_formulas
-from preplab.words import count, listing
+from preplab.runtime.words import count, listing
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Outputs:
 
 def describe_outputs(run: Run) -> Outputs:
     parts, features = run.outputs(), run.stage().features
-    names = run.model().feature_names(features.columns)
+    names = run.fitted_recipe().feature_names(features.columns)
     sizes = [
         f"{name.title()}: **{len(part):,} × {part.shape[1]:,}**" for name, part in parts.items()
     ]

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from sklearn.pipeline import Pipeline
 
-from preplab.engine import Run, Stage
+from preplab.engine.fitted_recipe import FittedRecipe
+from preplab.engine.fitting import Fitted
+from preplab.engine.run import Run, Stage
 from preplab.export.inlining import inline
 from preplab.export.loader import load_lines
 from preplab.export.printing import Printer
-from preplab.fitting import Fitted
-from preplab.model import Model
 
 LISTS = {"NUMBERS": "number", "CATEGORIES": "category", "DATES": "date"}
 IMPORTS = {"argparse": ("", "argparse"), "hashlib": ("", "hashlib"), "Path": ("pathlib", "Path")}
@@ -130,7 +130,7 @@ def _outlier_lines(run: Run, stage: Stage, printer: Printer) -> list[str]:
         ]
     if method.action == "remove":
         return [*lines, "train = train[~outliers]"]
-    flag = run.model(stage).flag_name
+    flag = run.fitted_recipe(stage).flag_name
     lines.append(f"train[{flag!r}] = outliers.astype('uint8')")
     if stage.rows.hold_out:
         lines.append(
@@ -139,7 +139,7 @@ def _outlier_lines(run: Run, stage: Stage, printer: Printer) -> list[str]:
     return lines
 
 
-def _finish(model: Model, stage: Stage, printer: Printer) -> str:
+def _finish(model: FittedRecipe, stage: Stage, printer: Printer) -> str:
     roles, names = model.roles, list(stage.features)
     kept = [
         *([printer.columns(roles.kept)] if roles.kept else []),
@@ -190,7 +190,7 @@ def _constants(printer: Printer) -> str:
 
 
 def script(run: Run, stage: Stage) -> str:
-    printer, model = _printer(run), run.model(stage)
+    printer, model = _printer(run), run.fitted_recipe(stage)
     if run.roles.target:
         printer.constant("TARGET", repr(run.roles.target))
     assembled = bool(model.carried or model.flagger)

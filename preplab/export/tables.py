@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from preplab.errors import PrepError
 from preplab.portable.names import unique_names
 from preplab.portable.writing import FORMULA, write_csv
-from preplab.progress import report
-from preplab.words import quote
+from preplab.runtime.errors import PrepError
+from preplab.runtime.progress import report
+from preplab.runtime.words import quote
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 Blocks = Iterable[pd.DataFrame]

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from preplab.export.bundle import Bundle
 from preplab.export.tables import write_table
 from preplab.portable.cells import to_number
 from preplab.portable.loading import TEXT
-from preplab.progress import report
-from preplab.words import count, listing, quote
+from preplab.report.bundle import Bundle
+from preplab.runtime.progress import report
+from preplab.runtime.words import count, listing, quote
 
 TOLERANCE = 1e-6
 WITHOUT_PREPLAB = (

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from preplab.errors import PrepError
-from preplab.progress import report
-from preplab.words import quote
+from preplab.runtime.errors import PrepError
+from preplab.runtime.progress import report
+from preplab.runtime.words import quote
 
 WAIT_SECONDS = 20
 

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from preplab.cache import Cache, key_of
-from preplab.engine import Run
-from preplab.progress import report
+from preplab.engine.run import Run
 from preplab.reading.grid import finish_grid, open_layout
 from preplab.reading.source import Source
 from preplab.reading.table import type_grid
-from preplab.recipe import Recipe
+from preplab.recipe.schema import Recipe
+from preplab.runtime.cache import Cache, key_of
+from preplab.runtime.progress import report
 
 
 def open_sample(source: Source, recipe: Recipe, rows: int) -> Run:

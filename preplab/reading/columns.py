@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from preplab.errors import PrepError
 from preplab.portable.cells import GAPS, to_level, to_text
 from preplab.reading.dates import date_format, read_dates
 from preplab.reading.header import is_value
-from preplab.reading.judgement import Habits, Reading, spaced
+from preplab.reading.judgement import FileConventions, Reading, spaced
 from preplab.reading.numbers import is_whole, read_numbers
 from preplab.reading.options import ColumnOptions, ColumnType, Note, Role
-from preplab.words import listing, quote
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import listing, quote
 
 ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uuid|guid|key)$|^id[\W_])|[a-z](?:Id|ID|Key)$"
@@ -43,10 +43,12 @@ class Column:
         return "keep" if self.type == "text" or (self.identifier and not stated.type) else "feature"
 
 
-def judge(cells: pd.Series, stated: ColumnOptions, habits: Habits) -> tuple[Column, pd.Series]:
+def judge(
+    cells: pd.Series, stated: ColumnOptions, conventions: FileConventions
+) -> tuple[Column, pd.Series]:
     """Decide what a column holds, and convert it."""
     name = str(cells.name)
-    kind, reading = _choose(name, cells, stated, habits)
+    kind, reading = _choose(name, cells, stated, conventions)
     strays = int(reading.strays.sum())
     if strays >= 5 and not reading.values.count():
         raise PrepError(
@@ -65,24 +67,24 @@ def judge(cells: pd.Series, stated: ColumnOptions, habits: Habits) -> tuple[Colu
 
 
 def _choose(
-    name: str, cells: pd.Series, stated: ColumnOptions, habits: Habits
+    name: str, cells: pd.Series, stated: ColumnOptions, conventions: FileConventions
 ) -> tuple[ColumnType, Reading]:
     floats = cells.dtype == "float64"
     look = [] if floats else spaced(cells)
     if stated.type == "number" or (floats and not stated.type):
-        return "number", read_numbers(cells, look, stated, habits)
+        return "number", read_numbers(cells, look, stated, conventions)
     if stated.type == "date":
-        return "date", read_dates(cells, stated, habits)
+        return "date", read_dates(cells, stated, conventions)
     notes = []
     if not stated.type:
         dated = sum(date_format(cell) is not None for cell in look[:12]) > len(look[:12]) / 2
         if dated and (not look[0].isdigit() or DATE_NAME.search(name)):
-            reading = read_dates(cells, stated, habits)
+            reading = read_dates(cells, stated, conventions)
             if reading.convincing:
                 return "date", reading
             notes.append(_kept_as_written("dates", reading))
         if not look or sum(is_value(c) and not c.isalpha() for c in look) > len(look) / 2:
-            reading = read_numbers(cells, look, stated, habits)
+            reading = read_numbers(cells, look, stated, conventions)
             if reading.is_code:
                 notes.append(Note("leading zeros or very long numbers, kept as written"))
             elif reading.convincing and (reading.values.count() or set(reading.markers) <= {*GAPS}):

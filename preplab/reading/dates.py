@@ -7,9 +7,9 @@ from functools import partial
 import pandas as pd
 
 from preplab.portable.cells import to_date, to_text
-from preplab.reading.judgement import Habits, Reading
+from preplab.reading.judgement import FileConventions, Reading
 from preplab.reading.options import ColumnOptions, DateOrder, Note
-from preplab.words import quote
+from preplab.runtime.words import quote
 
 ISO = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[ T]\d\d:\d\d[\d:.]* ?(?:Z|[-+][\d:]+)?)?)?")
 TIME = re.compile(r"(?i)([ T,]+)\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AP]M)?( ?(?:Z|UTC|[-+]\d\d:?\d\d))?$")
@@ -60,7 +60,7 @@ def _time_format(time: re.Match) -> str:
     return form + re.sub(r"\S+", "%p", half) + re.sub(r"\S+", zone_code, zone)
 
 
-def read_dates(cells: pd.Series, stated: ColumnOptions, habits: Habits) -> Reading:
+def read_dates(cells: pd.Series, stated: ColumnOptions, conventions: FileConventions) -> Reading:
     text = to_text(pd.Series(cells.unique())).dropna()
     shapes = text.str.replace(r"\d", "9", regex=True)
     examples = text.groupby(shapes).first()[shapes.value_counts().index[:500]].tolist()
@@ -70,7 +70,7 @@ def read_dates(cells: pd.Series, stated: ColumnOptions, habits: Habits) -> Readi
         if not formats and any(re.fullmatch(r"\d{5}(\.\d+)?", example) for example in examples):
             formats = ["serial"]
         options[order] = partial(to_date, formats=formats or ["ISO8601"])
-    order, notes = _choose_order(text, options, habits)
+    order, notes = _choose_order(text, options, conventions)
     convert = options[order]
     if stated.missing:
         convert = partial(convert, missing=stated.missing)
@@ -82,7 +82,7 @@ def read_dates(cells: pd.Series, stated: ColumnOptions, habits: Habits) -> Readi
 
 
 def _choose_order(
-    text: pd.Series, options: dict[DateOrder, partial], habits: Habits
+    text: pd.Series, options: dict[DateOrder, partial], conventions: FileConventions
 ) -> tuple[DateOrder, list[Note]]:
     if options["day_first"].keywords == options["month_first"].keywords:
         return "day_first", []
@@ -92,10 +92,12 @@ def _choose_order(
     twofold = (day != month) & day.notna() & month.notna()
     if day.count() == month.count() and twofold.any():
         example = text[twofold].iloc[0]
-        european = "/" not in example or habits.likely_decimal == "," or habits.decimal == ","
+        european = (
+            "/" not in example or conventions.likely_decimal == "," or conventions.decimal == ","
+        )
         guess: DateOrder = "day_first" if european else "month_first"
-        order = habits.date_order or habits.likely_date_order or guess
-        if not habits.date_order:
+        order = conventions.date_order or conventions.likely_date_order or guess
+        if not conventions.date_order:
             taken = f"{dates[order][twofold].iloc[0]:%d %B %Y}"
             advice = "but day and month could be the other way round. Set the date order if so"
             return order, [Note(f"read {quote(example)} as {taken}, {advice}", doubt=True)]

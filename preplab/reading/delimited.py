@@ -11,13 +11,13 @@ from typing import Any
 import chardet
 import pandas as pd
 
-from preplab import limits
-from preplab.errors import LongRowError, PrepError
 from preplab.portable.loading import TEXT
 from preplab.reading.header import find_header
 from preplab.reading.options import Note, ReadOptions
 from preplab.reading.source import Packing, Source, check_unpacked_size, check_width
-from preplab.words import count, quote
+from preplab.runtime import limits
+from preplab.runtime.errors import LongRowError, PrepError
+from preplab.runtime.words import count, quote
 
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -162,7 +162,7 @@ class Delimited:
 
     def _all_cells(self) -> pd.DataFrame:
         if not self.packing.compression:
-            return self._read_csv(self.path)  # Given a path, pandas reads on every core.
+            return self._read_csv(self.path)  # StepInput a path, pandas reads on every core.
         with self.packing.open(self.path) as file:
             return self._read_csv(file)
 

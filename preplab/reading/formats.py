@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
-from preplab.errors import PrepError
 from preplab.portable.loading import from_arrow, under_header
 from preplab.reading.delimited import SAMPLE_ROWS, Delimited
 from preplab.reading.footer import text_rows
@@ -21,7 +20,8 @@ from preplab.reading.source import (
     find_packing,
     refusing_damage,
 )
-from preplab.words import listing, quote
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import listing, quote
 
 
 class Workbook:

@@ -7,7 +7,6 @@ from functools import partial
 
 import pandas as pd
 
-from preplab.errors import PrepError
 from preplab.portable.loading import (
     drop_empty_rows,
     drop_footer,
@@ -21,7 +20,8 @@ from preplab.reading.formats import Format, Parquet, Workbook, open_format
 from preplab.reading.header import Header, filled
 from preplab.reading.options import Note, ReadOptions
 from preplab.reading.source import Source, refusing_damage
-from preplab.words import count, join, listing, quote
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import count, join, listing, quote
 
 BLOCK_CELLS = 5_000_000
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from preplab.errors import PrepError
 from preplab.portable.cells import CURRENCY, NUMBER_GAPS
 from preplab.portable.names import tidy_names
 from preplab.reading.options import Note
 from preplab.reading.source import check_width
-from preplab.words import count, listing
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import count, listing
 
 Row = Sequence[str]
 

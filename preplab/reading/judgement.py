@@ -7,11 +7,11 @@ import pandas as pd
 
 from preplab.portable.cells import NUMBER_GAPS
 from preplab.reading.options import ColumnOptions, DateOrder, Decimal, Note
-from preplab.words import count, listing
+from preplab.runtime.words import count, listing
 
 
 @dataclass(frozen=True)
-class Habits:
+class FileConventions:
     """How to read a column that fits two conventions, and whether that is known or a guess."""
 
     decimal: Decimal | None = None

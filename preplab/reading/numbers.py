@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from preplab.portable.cells import CURRENCY, NUMBER_GAPS, parse_numbers, to_number, to_text
-from preplab.reading.judgement import Habits, Reading
+from preplab.reading.judgement import FileConventions, Reading
 from preplab.reading.options import ColumnOptions, Decimal, Note
-from preplab.words import listing, quote
+from preplab.runtime.words import listing, quote
 
 CLEAR: dict[Decimal, re.Pattern] = {
     ".": re.compile(r"-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))"),
@@ -23,7 +23,7 @@ CODE = r"^\s*(?:0\d+|\+\d{9,}|-?\d{16,})\s*$"
 
 
 def read_numbers(
-    cells: pd.Series, look: Sequence[str], stated: ColumnOptions, habits: Habits
+    cells: pd.Series, look: Sequence[str], stated: ColumnOptions, conventions: FileConventions
 ) -> Reading:
     notes: list[Note] = []
     decimal: Decimal = "."
@@ -33,7 +33,7 @@ def read_numbers(
     elif counts is not None:
         values, bare = counts, True
     else:
-        decimal = stated.decimal or _decimal_mark(cells, look, habits, notes)
+        decimal = stated.decimal or _decimal_mark(cells, look, conventions, notes)
         cast = cast_bare(cells) if decimal == "." else None
         values, bare = to_number(cells, decimal) if cast is None else cast, cast is not None
         if not bare:
@@ -86,7 +86,7 @@ def decimal_evidence(text: pd.Series) -> tuple[Decimal | None, pd.Series]:
 
 
 def _decimal_mark(
-    cells: pd.Series, look: Sequence[str], habits: Habits, notes: list[Note]
+    cells: pd.Series, look: Sequence[str], conventions: FileConventions, notes: list[Note]
 ) -> Decimal:
     clear = [mark for mark, form in CLEAR.items() if any(map(form.fullmatch, look))]
     if len(clear) == 1:
@@ -96,11 +96,11 @@ def _decimal_mark(
     if text.empty:
         return "."
     mark, twofold = decimal_evidence(text)
-    if mark or habits.decimal or twofold.empty:
-        return mark or habits.decimal or "."
+    if mark or conventions.decimal or twofold.empty:
+        return mark or conventions.decimal or "."
     example = twofold.head(1)
     # A lone point is a decimal point in any file; a lone comma depends on where it came from.
-    mark = habits.likely_decimal if "," in example.iloc[0] else "."
+    mark = conventions.likely_decimal if "," in example.iloc[0] else "."
     taken, other = (parse_numbers(example, m).iloc[0] for m in (mark, ".,".replace(mark, "")))
     advice = "Set the number format if that is wrong"
     notes.append(Note(f"read {quote(example.iloc[0])} as {taken:g}, not {other:g}. {advice}", True))

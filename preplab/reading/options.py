@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from preplab.settings import Settings
+from preplab.runtime.settings import Settings
 
 ColumnType = Literal["number", "category", "date", "text"]
 Role = Literal["feature", "keep", "drop"]

@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from preplab import limits
-from preplab.errors import PrepError
-from preplab.words import listing, quote, size
+from preplab.runtime import limits
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import listing, quote, size
 
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from preplab.cache import Cache, key_of
-from preplab.parallel import in_threads
 from preplab.portable.cells import to_text
 from preplab.portable.loading import empty_rows
-from preplab.progress import report
 from preplab.reading.columns import Column, judge
 from preplab.reading.delimited import Delimited
 from preplab.reading.grid import Grid, Layout, read_grid
-from preplab.reading.judgement import Habits
+from preplab.reading.judgement import FileConventions
 from preplab.reading.numbers import decimal_evidence
 from preplab.reading.options import ColumnOptions, Note, ReadOptions
 from preplab.reading.source import Source
-from preplab.words import listing
+from preplab.runtime.cache import Cache, key_of
+from preplab.runtime.parallel import in_threads
+from preplab.runtime.progress import report
+from preplab.runtime.words import listing
 
 UNSTATED = ColumnOptions()
 
@@ -77,9 +77,9 @@ def read_table(
 def type_grid(
     key: str, grid: Grid, options: ReadOptions, stated: Mapping[str, ColumnOptions]
 ) -> Table:
-    habits = habits_of(grid, options)
+    conventions = conventions_of(grid, options)
     judged = in_threads(
-        lambda cells: judge(cells, stated.get(cells.name, UNSTATED), habits),
+        lambda cells: judge(cells, stated.get(cells.name, UNSTATED), conventions),
         [cells for _, cells in grid.cells.items()],
         "Finding the columns' types",
     )
@@ -88,14 +88,14 @@ def type_grid(
     return Table(key, frame, columns, grid.layout, _bare_columns(grid, frame, columns))
 
 
-def habits_of(grid: Grid, options: ReadOptions) -> Habits:
+def conventions_of(grid: Grid, options: ReadOptions) -> FileConventions:
     """What the file as a whole says about a column such as `1,234` that fits two readings."""
     if not isinstance(grid.layout.format, Delimited):
-        return Habits(options.decimal or ".", date_order=options.date_order)
+        return FileConventions(options.decimal or ".", date_order=options.date_order)
     corner = grid.cells.iloc[:100, :100].to_numpy(dtype=object, na_value=np.nan).ravel()
     mark, _ = decimal_evidence(to_text(pd.Series(corner)).dropna())
     semicolons = grid.layout.format.separator == ";"
-    return Habits(options.decimal or mark, "," if semicolons else ".", options.date_order)
+    return FileConventions(options.decimal or mark, "," if semicolons else ".", options.date_order)
 
 
 def _bare_columns(grid: Grid, frame: pd.DataFrame, columns: dict[str, Column]) -> list[str]:

@@ -8,19 +8,19 @@ from typing import Any, ClassVar, Literal, Self
 import pandas as pd
 from sklearn.compose import ColumnTransformer, make_column_selector
 
-from preplab import limits
-from preplab.errors import PrepError
 from preplab.portable.routing import OtherColumns, on, on_with_unique_names
 from preplab.reading.options import ColumnType
-from preplab.settings import Settings
-from preplab.words import count, join, quote, size
+from preplab.runtime import limits
+from preplab.runtime.errors import PrepError
+from preplab.runtime.settings import Settings
+from preplab.runtime.words import count, join, quote, size
 
 Task = Literal["classification", "regression"]
 MOST_OUTPUT_COLUMNS = 20_000
 
 
 @dataclass(frozen=True)
-class Given:
+class StepInput:
     """What a step may know: the training rows as they reach it, and the recipe's shared choices."""
 
     table: pd.DataFrame
@@ -90,7 +90,7 @@ class Method(Settings):
     formula: ClassVar[str] = ""
     widens: ClassVar[bool] = False  # Whether a column becomes several, named `column_…`.
 
-    def estimator(self, given: Given) -> Any:
+    def estimator(self, given: StepInput) -> Any:
         """An unfitted estimator for the columns in `given`, or None to leave them as they are."""
         raise NotImplementedError
 
@@ -101,7 +101,7 @@ class Method(Settings):
 
 
 @dataclass(frozen=True)
-class Part:
+class Operation:
     """One named step of the Pipeline. `build` may find nothing to do and return None.
 
     `reason` puts the evidence for dropping a column into words.
@@ -109,12 +109,12 @@ class Part:
 
     name: str
     about: str
-    build: Callable[[Given], Any]
+    build: Callable[[StepInput], Any]
     reason: Callable[[Any], str] = str
 
 
 class Step(Settings):
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Operation]:
         raise NotImplementedError
 
     def describe(self) -> str:
@@ -144,7 +144,7 @@ def pick(dtype: str, without: Sequence[str] = ()) -> Any:
     )
 
 
-def route(groups: Iterable[tuple[Method, Any]], given: Given) -> ColumnTransformer | None:
+def route(groups: Iterable[tuple[Method, Any]], given: StepInput) -> ColumnTransformer | None:
     """One transformer that gives each group of columns its method."""
     names = given.table.columns
     stems = {name[:at] for name in names for at, letter in enumerate(name) if letter == "_"}

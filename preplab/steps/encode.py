@@ -8,12 +8,12 @@ from pydantic import Field, field_validator
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
-from preplab.errors import PrepError
 from preplab.portable.encoding import DateParts, FrequencyEncoder
-from preplab.settings import ANY_METHOD, option
-from preplab.steps.base import Given, Method, Part, Step, describe_methods, grouped, route
+from preplab.runtime.errors import PrepError
+from preplab.runtime.settings import ANY_METHOD, option
+from preplab.runtime.words import count, listing, quote
+from preplab.steps.base import Method, Operation, Step, StepInput, describe_methods, grouped, route
 from preplab.steps.ordering import natural_order
-from preplab.words import count, listing, quote
 
 DatePart = Literal["year", "month", "day", "weekday", "hour", "minute"]
 
@@ -37,11 +37,11 @@ def levels_of(column: pd.Series) -> list[str]:
 
 
 class Encoder(Method):
-    def settled_for(self, name: str, given: Given) -> Self:
+    def settled_for(self, name: str, given: StepInput) -> Self:
         """These settings, with whatever they leave open decided for one column."""
         return self
 
-    def width(self, column: pd.Series, given: Given) -> int:
+    def width(self, column: pd.Series, given: StepInput) -> int:
         """How many columns this one will become."""
         return 1
 
@@ -65,7 +65,7 @@ class OneHot(Encoder):
         None, "Group levels with fewer rows than", "These share one column.", more=True, ge=1
     )
 
-    def estimator(self, given: Given) -> OneHotEncoder:
+    def estimator(self, given: StepInput) -> OneHotEncoder:
         widths = {name: self.width(column, given) for name, column in given.table.items()}
         given.need_room(widths, 1, "Cap its levels, or give it target or frequency encoding.")
         return OneHotEncoder(
@@ -77,7 +77,7 @@ class OneHot(Encoder):
             dtype=np.uint8,
         )
 
-    def width(self, column: pd.Series, given: Given) -> int:
+    def width(self, column: pd.Series, given: StepInput) -> int:
         counts = level_counts(column)
         common = int((counts >= (self.min_frequency or 0)).sum())
         width = min(common + (common < len(counts)), self.max_categories or len(counts))
@@ -113,7 +113,7 @@ class Ordinal(Encoder):
     def shares_estimator(self) -> bool:
         return self.order is None
 
-    def settled_for(self, name: str, given: Given) -> Self:
+    def settled_for(self, name: str, given: StepInput) -> Self:
         levels = levels_of(given.table[name]) if name in given.table else []
         if self.order is None:
             natural = natural_order(levels)
@@ -125,7 +125,7 @@ class Ordinal(Encoder):
             )
         return self
 
-    def estimator(self, given: Given) -> OrdinalEncoder:
+    def estimator(self, given: StepInput) -> OrdinalEncoder:
         return OrdinalEncoder(
             categories=[self.order] if self.order else "auto",
             handle_unknown="use_encoded_value",
@@ -145,7 +145,7 @@ class ByTarget(Encoder):
         5, "Folds", "Each row is encoded by the other folds.", more=True, ge=2, le=20
     )
 
-    def estimator(self, given: Given) -> TargetEncoder:
+    def estimator(self, given: StepInput) -> TargetEncoder:
         task = given.need_target("Target encoding")
         if len(given.table) < self.folds or given.classes == 1:
             raise PrepError(
@@ -160,7 +160,7 @@ class ByTarget(Encoder):
             cv=KFold(self.folds, shuffle=True, random_state=given.seed),
         )
 
-    def width(self, column: pd.Series, given: Given) -> int:
+    def width(self, column: pd.Series, given: StepInput) -> int:
         return given.classes if given.classes > 2 else 1
 
 
@@ -171,7 +171,7 @@ class ByFrequency(Encoder):
     title = "Frequency"
     formula = r"x = n_\ell / n"
 
-    def estimator(self, given: Given) -> FrequencyEncoder:
+    def estimator(self, given: StepInput) -> FrequencyEncoder:
         return FrequencyEncoder()
 
 
@@ -181,7 +181,7 @@ class NoEncoding(Encoder):
     method: Literal["none"] = "none"
     title = "Leave as text"
 
-    def estimator(self, given: Given) -> None:
+    def estimator(self, given: StepInput) -> None:
         return None
 
 
@@ -201,7 +201,7 @@ class IntoParts(DateEncoder):
         None, "Parts", "Default: as the dates need.", more=True, min_length=1
     )
 
-    def estimator(self, given: Given) -> DateParts:
+    def estimator(self, given: StepInput) -> DateParts:
         timed = any(column.dt.hour.any() for _, column in given.table.items())
         usual = ["year", "month", "day", "weekday", *(["hour"] if timed else [])]
         return DateParts(list(dict.fromkeys(self.parts or usual)), self.cyclic)
@@ -213,7 +213,7 @@ class KeepDates(DateEncoder):
     method: Literal["none"] = "none"
     title = "Leave as dates"
 
-    def estimator(self, given: Given) -> None:
+    def estimator(self, given: StepInput) -> None:
         return None
 
 
@@ -228,10 +228,10 @@ class Encode(Step):
     def method_for(self, name: str) -> Encoder:
         return self.columns.get(name, self.default)
 
-    def parts(self) -> list[Part]:
-        return [Part("encode", "Turn categories and dates into numbers.", self._build)]
+    def parts(self) -> list[Operation]:
+        return [Operation("encode", "Turn categories and dates into numbers.", self._build)]
 
-    def _build(self, given: Given) -> Any:
+    def _build(self, given: StepInput) -> Any:
         methods = {n: self.method_for(n).settled_for(n, given) for n in given.sources("category")}
         return route([*grouped(methods), (self.dates, given.sources("date"))], given)
 

@@ -8,13 +8,13 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 from sklearn.impute import KNNImputer, SimpleImputer
 
-from preplab.errors import PrepError
 from preplab.portable.filling import DropSparse, GapIndicators, MedianDate, ModelFill
 from preplab.portable.routing import on
 from preplab.reading.options import ColumnType
-from preplab.settings import ANY_METHOD, option
-from preplab.steps.base import Given, Method, Part, Step, describe_methods, grouped
-from preplab.words import listing, quote
+from preplab.runtime.errors import PrepError
+from preplab.runtime.settings import ANY_METHOD, option
+from preplab.runtime.words import listing, quote
+from preplab.steps.base import Method, Operation, Step, StepInput, describe_methods, grouped
 
 with warnings.catch_warnings(action="ignore"):  # scikit-learn 1.9 needs this, and 1.10 warns of it.
     from sklearn.experimental import enable_iterative_imputer  # noqa: F401
@@ -36,7 +36,7 @@ class Median(Imputer):
     title = "Median"
     formula = r"\hat x = \text{median}(x)"
 
-    def estimator(self, given: Given) -> SimpleImputer:
+    def estimator(self, given: StepInput) -> SimpleImputer:
         return SimpleImputer(strategy="median")
 
 
@@ -47,7 +47,7 @@ class Mean(Imputer):
     title = "Mean"
     formula = r"\hat x = \tfrac1n \sum x_i"
 
-    def estimator(self, given: Given) -> SimpleImputer:
+    def estimator(self, given: StepInput) -> SimpleImputer:
         return SimpleImputer(strategy="mean")
 
 
@@ -59,7 +59,7 @@ class MostFrequent(Imputer):
     formula = r"\hat x = \text{mode}(x)"
     fills = ("number", "category")
 
-    def estimator(self, given: Given) -> SimpleImputer:
+    def estimator(self, given: StepInput) -> SimpleImputer:
         return SimpleImputer(strategy="most_frequent")
 
 
@@ -75,7 +75,7 @@ class Constant(Imputer):
         None, "Value", "Default: 0 for numbers and `missing` for categories."
     )
 
-    def estimator(self, given: Given) -> SimpleImputer:
+    def estimator(self, given: StepInput) -> SimpleImputer:
         if not given.of_dtype("float64"):
             level = "missing" if self.value in (None, "") else str(self.value)
             return SimpleImputer(strategy="constant", fill_value=level)
@@ -99,7 +99,7 @@ class OwnLevel(Imputer):
     formula = r"\hat x = \texttt{missing}"
     fills = ("category",)
 
-    def estimator(self, given: Given) -> SimpleImputer:
+    def estimator(self, given: StepInput) -> SimpleImputer:
         return SimpleImputer(strategy="constant", fill_value="missing")
 
 
@@ -112,7 +112,7 @@ class Neighbours(Imputer):
     reads_others = True
     n_neighbors: int = option(5, "Neighbours", "How many rows to average.", more=True, ge=1, le=100)
 
-    def estimator(self, given: Given) -> ModelFill:
+    def estimator(self, given: StepInput) -> ModelFill:
         imputer = KNNImputer(n_neighbors=self.n_neighbors)
         # Every row with a gap is compared with every learned row, in every column.
         sample = 5000 if given.table.size <= 1_000_000 else 1500
@@ -130,7 +130,7 @@ class Iterative(Imputer):
         10, "Rounds", "The most passes over the columns.", more=True, ge=1, le=50
     )
 
-    def estimator(self, given: Given) -> ModelFill:
+    def estimator(self, given: StepInput) -> ModelFill:
         # Each column gets a regression on each other one, so wide tables need a cheaper form.
         width = len(given.sources("number"))
         imputer = IterativeImputer(
@@ -150,7 +150,7 @@ class NoFill(Imputer):
     learns = False
     fills = ("number", "category", "date")
 
-    def estimator(self, given: Given) -> None:
+    def estimator(self, given: StepInput) -> None:
         return None
 
 
@@ -186,30 +186,34 @@ class Impute(Step):
             1.0 if self.max_gap_share is None else self.max_gap_share, measured or None
         )
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Operation]:
         models = {repr(m): m for m in (self.numbers, *self.columns.values()) if m.reads_others}
         return [
-            Part("drop_sparse", "Drop columns with too few values.", self._drop, _sparse_reason),
-            Part("indicators", "Record where the gaps were.", self._indicators),
+            Operation(
+                "drop_sparse", "Drop columns with too few values.", self._drop, _sparse_reason
+            ),
+            Operation("indicators", "Record where the gaps were.", self._indicators),
             *(
-                Part(
+                Operation(
                     f"model_fill_{place}" if place > 1 else "model_fill",
                     "Predict gaps from all the number columns.",
                     partial(self._model_fill, method),
                 )
                 for place, method in enumerate(models.values(), 1)
             ),
-            Part("impute", "Fill gaps with values learned from the training rows.", self._fill),
+            Operation(
+                "impute", "Fill gaps with values learned from the training rows.", self._fill
+            ),
         ]
 
-    def _drop(self, given: Given) -> DropSparse | None:
+    def _drop(self, given: StepInput) -> DropSparse | None:
         has_empty = any(not column.count() for _, column in given.table.items())
         return self.dropper(given.sparse) if has_empty or self.max_gap_share is not None else None
 
-    def _indicators(self, given: Given) -> GapIndicators | None:
+    def _indicators(self, given: StepInput) -> GapIndicators | None:
         return GapIndicators() if self.indicators else None
 
-    def _groups(self, given: Given, kind: ColumnType) -> list[tuple[Any, list[str]]]:
+    def _groups(self, given: StepInput, kind: ColumnType) -> list[tuple[Any, list[str]]]:
         methods = {name: self.method_for(name, kind) for name in given.sources(kind)}
         for name, method in methods.items():
             if kind not in method.fills:
@@ -220,7 +224,7 @@ class Impute(Step):
                 )
         return [group for group in grouped(methods) if not given.only(group[1]).table.columns.empty]
 
-    def _model_fill(self, model: Imputer, given: Given) -> Any:
+    def _model_fill(self, model: Imputer, given: StepInput) -> Any:
         numbers = given.sources("number")
         for method, names in self._groups(given, "number"):
             if method == model:
@@ -230,7 +234,7 @@ class Impute(Step):
                 return on((fill, numbers))
         return None
 
-    def _fill(self, given: Given) -> Any:
+    def _fill(self, given: StepInput) -> Any:
         groups = self._groups(given, "number") + self._groups(given, "category")
         pairs = [
             (m.estimator(given.only(names)), names) for m, names in groups if not m.reads_others

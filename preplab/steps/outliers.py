@@ -9,11 +9,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from preplab.errors import PrepError
 from preplab.portable.detecting import DistinctLOF, Fences, cut_at_score, cut_at_share
 from preplab.portable.routing import on
-from preplab.settings import Settings, option
-from preplab.steps.base import Given, Method, Part
+from preplab.runtime.errors import PrepError
+from preplab.runtime.settings import Settings, option
+from preplab.steps.base import Method, Operation, StepInput
 
 LOF_SAMPLE = 10_000
 CountOrShare = Annotated[StrictInt, Field(ge=1)] | Annotated[StrictFloat, Field(gt=0, le=1)]
@@ -48,7 +48,7 @@ class Detector(Method):
     def cut(self) -> partial:
         raise NotImplementedError
 
-    def judged_columns(self, given: Given) -> list[str]:
+    def judged_columns(self, given: StepInput) -> list[str]:
         numbers = given.sources("number")
         chosen = [name for name in numbers if self.columns is None or name in self.columns]
         if not (filled := [name for name in chosen if given.table[name].count()]):
@@ -58,12 +58,12 @@ class Detector(Method):
             )
         return filled
 
-    def parts(self) -> list[Part]:
-        def clip(given: Given) -> Any:
+    def parts(self) -> list[Operation]:
+        def clip(given: StepInput) -> Any:
             return on((self.estimator(given), self.judged_columns(given)))
 
         about = "Pull extreme values in to limits learned from the training rows."
-        return [Part("clip", about, clip)] if self.action == "clip" else []
+        return [Operation("clip", about, clip)] if self.action == "clip" else []
 
     def describe(self) -> str:
         return f"{self.title}, {self.action}"
@@ -97,7 +97,7 @@ class Forest(Detector):
         more=True,
     )
 
-    def estimator(self, given: Given) -> Pipeline:
+    def estimator(self, given: StepInput) -> Pipeline:
         rows, columns = len(given.table), len(self.judged_columns(given))
         samples, features = self.max_samples, self.max_features
         forest = IsolationForest(
@@ -126,7 +126,7 @@ class LocalDensity(Detector):
     contamination: Share = option(0.01, "Contamination", CONTAMINATION)
     n_neighbors: int = option(20, "Neighbours", "How local it looks.", more=True, ge=1, le=500)
 
-    def estimator(self, given: Given) -> Pipeline:
+    def estimator(self, given: StepInput) -> Pipeline:
         return on_a_common_footing(DistinctLOF(self.n_neighbors, LOF_SAMPLE, given.seed))
 
     def cut(self) -> partial:
@@ -142,7 +142,7 @@ class QuartileRule(Detector):
     action: Literal["remove", "flag", "clip"] = option("remove", "Action", FENCE_ACTION)
     factor: float = option(1.5, "Factor", "IQRs beyond the quartiles: 3 is far out.", gt=0)
 
-    def estimator(self, given: Given) -> Fences:
+    def estimator(self, given: StepInput) -> Fences:
         return Fences("iqr", self.factor)
 
     def cut(self) -> partial:
@@ -158,7 +158,7 @@ class ZScoreRule(Detector):
     action: Literal["remove", "flag", "clip"] = option("remove", "Action", FENCE_ACTION)
     threshold: float = option(3.0, "Threshold", "Standard deviations from the mean.", gt=0)
 
-    def estimator(self, given: Given) -> Fences:
+    def estimator(self, given: StepInput) -> Fences:
         return Fences("z_score", self.threshold)
 
     def cut(self) -> partial:

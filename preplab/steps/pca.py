@@ -5,13 +5,13 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 from sklearn.preprocessing import StandardScaler
 
-from preplab.errors import PrepError
 from preplab.portable.projecting import PrincipalComponents
 from preplab.portable.routing import on, on_with_unique_names
 from preplab.portable.selecting import is_constant
-from preplab.settings import option
-from preplab.steps.base import Given, Part, Step, need_complete, pick
-from preplab.words import count
+from preplab.runtime.errors import PrepError
+from preplab.runtime.settings import option
+from preplab.runtime.words import count
+from preplab.steps.base import Operation, Step, StepInput, need_complete, pick
 
 
 class Pca(Step):
@@ -42,16 +42,20 @@ class Pca(Step):
     def size(self) -> float:
         return self.components or float(self.variance or 0.95)
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Operation]:
         return [
-            Part("standardize", "Standardise, so that units do not rule PCA.", self._standardize),
-            Part("pca", "Replace the numeric columns with principal components.", self._project),
+            Operation(
+                "standardize", "Standardise, so that units do not rule PCA.", self._standardize
+            ),
+            Operation(
+                "pca", "Replace the numeric columns with principal components.", self._project
+            ),
         ]
 
-    def _pick(self, dtype: str, given: Given) -> Any:
+    def _pick(self, dtype: str, given: StepInput) -> Any:
         return pick(dtype, given.with_outputs(self.passthrough))
 
-    def _standardize(self, given: Given) -> Any:
+    def _standardize(self, given: StepInput) -> Any:
         numeric = self._pick("number", given)(given.table)
         need_complete(given.table[numeric], "PCA")
         if all(is_constant(given.table[name]) for name in numeric):
@@ -62,7 +66,7 @@ class Pca(Step):
         given.need_room(dict.fromkeys(numeric, 1), 8, "Drop columns on the Select page first.")
         return on((StandardScaler(), self._pick("float64", given))) if self.standardize else None
 
-    def _project(self, given: Given) -> Any:
+    def _project(self, given: StepInput) -> Any:
         columns = self._pick("number", given)
         others = given.table.columns.difference(columns(given.table))
         combine = on_with_unique_names if any(name.startswith("PC") for name in others) else on

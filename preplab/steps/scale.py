@@ -15,21 +15,21 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from preplab.errors import PrepError
 from preplab.portable.encoding import signed_log
-from preplab.settings import ANY_METHOD, option
+from preplab.runtime.errors import PrepError
+from preplab.runtime.settings import ANY_METHOD, option
+from preplab.runtime.words import listing
 from preplab.steps.base import (
-    Given,
     Method,
-    Part,
+    Operation,
     Step,
+    StepInput,
     describe_methods,
     grouped,
     need_complete,
     pick,
     route,
 )
-from preplab.words import listing
 
 
 class Scaler(Method):
@@ -43,7 +43,7 @@ class Standard(Scaler):
     title = "Standard"
     formula = r"z = (x - \mu) / \sigma"
 
-    def estimator(self, given: Given) -> StandardScaler:
+    def estimator(self, given: StepInput) -> StandardScaler:
         return StandardScaler()
 
 
@@ -62,7 +62,7 @@ class MinMax(Scaler):
             raise ValueError("must go from a lower number to a higher one")
         return ends
 
-    def estimator(self, given: Given) -> MinMaxScaler:
+    def estimator(self, given: StepInput) -> MinMaxScaler:
         return MinMaxScaler(feature_range=self.range)
 
 
@@ -73,7 +73,7 @@ class MaxAbs(Scaler):
     title = "Max-abs"
     formula = r"x' = x / \max |x|"
 
-    def estimator(self, given: Given) -> MaxAbsScaler:
+    def estimator(self, given: StepInput) -> MaxAbsScaler:
         return MaxAbsScaler()
 
 
@@ -84,7 +84,7 @@ class Robust(Scaler):
     title = "Robust"
     formula = r"x' = (x - \text{median}) / \text{IQR}"
 
-    def estimator(self, given: Given) -> RobustScaler:
+    def estimator(self, given: StepInput) -> RobustScaler:
         return RobustScaler()
 
 
@@ -95,7 +95,7 @@ class Power(Scaler):
     title = "Power"
     formula = r"x' = ((z + 1)^\lambda - 1) / \lambda \text{ for } z \ge 0 \text{ (Yeo-Johnson)}"
 
-    def estimator(self, given: Given) -> Pipeline:
+    def estimator(self, given: StepInput) -> Pipeline:
         if empty := [name for name, column in given.table.items() if not column.count()]:
             raise PrepError(
                 f"The power transform needs values, and {listing(empty)} has none. "
@@ -116,7 +116,7 @@ class Quantile(Scaler):
         "uniform", "Shape", "Flat from 0 to 1, or a bell."
     )
 
-    def estimator(self, given: Given) -> QuantileTransformer:
+    def estimator(self, given: StepInput) -> QuantileTransformer:
         quantiles = min(1000, len(given.table))
         return QuantileTransformer(
             n_quantiles=quantiles, output_distribution=self.output, subsample=None
@@ -131,7 +131,7 @@ class Log(Scaler):
     formula = r"x' = \text{sign}(x) \log(1 + |x|)"
     standardize: bool = option(False, "Then standardise", "Mean 0 and deviation 1.", more=True)
 
-    def estimator(self, given: Given) -> Any:
+    def estimator(self, given: StepInput) -> Any:
         log = FunctionTransformer(signed_log, feature_names_out="one-to-one")
         return make_pipeline(log, StandardScaler()) if self.standardize else log
 
@@ -149,7 +149,7 @@ class Spline(Scaler):
         "uniform", "Knot spacing", "Even, or closer where the rows are.", more=True
     )
 
-    def estimator(self, given: Given) -> SplineTransformer:
+    def estimator(self, given: StepInput) -> SplineTransformer:
         need_complete(given.table, "A spline")
         widths = dict.fromkeys(given.table, self.n_knots + self.degree - 1)
         given.need_room(widths, 8, "Give splines to single columns only, or use fewer knots.")
@@ -162,7 +162,7 @@ class NoScaling(Scaler):
     method: Literal["none"] = "none"
     title = "Leave as is"
 
-    def estimator(self, given: Given) -> None:
+    def estimator(self, given: StepInput) -> None:
         return None
 
 
@@ -176,10 +176,10 @@ class Scale(Step):
     def method_for(self, name: str) -> Scaler:
         return self.columns.get(name, self.default)
 
-    def parts(self) -> list[Part]:
-        return [Part("scale", "Scale the measures. Dummies stay 0 and 1.", self._build)]
+    def parts(self) -> list[Operation]:
+        return [Operation("scale", "Scale the measures. Dummies stay 0 and 1.", self._build)]
 
-    def _build(self, given: Given) -> Any:
+    def _build(self, given: StepInput) -> Any:
         others = set(given.table) - set(given.of_dtype("float64"))
         overrides = {name: method for name, method in self.columns.items() if name not in others}
         return route([(self.default, pick("float64", list(overrides))), *grouped(overrides)], given)

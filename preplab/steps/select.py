@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from preplab.errors import PrepError
 from preplab.portable.selecting import (
     BestKSelector,
     CorrelationSelector,
@@ -13,9 +12,10 @@ from preplab.portable.selecting import (
     VIFSelector,
     is_constant,
 )
-from preplab.settings import Settings, option
-from preplab.steps.base import Given, Part, Step, need_complete
-from preplab.words import count, number, quote
+from preplab.runtime.errors import PrepError
+from preplab.runtime.settings import Settings, option
+from preplab.runtime.words import count, number, quote
+from preplab.steps.base import Operation, Step, StepInput, need_complete
 
 
 class Filter(Settings):
@@ -26,14 +26,14 @@ class Filter(Settings):
     about: ClassVar[str]
     protect: list[str] = Field([], description="Columns that this filter never drops.")
 
-    def estimator(self, given: Given, protect: list[str]) -> Any:
+    def estimator(self, given: StepInput, protect: list[str]) -> Any:
         raise NotImplementedError
 
     def reason(self, evidence: Any) -> str:
         raise NotImplementedError
 
 
-def _need_complete(given: Given, dtype: str, what: str) -> list[str]:
+def _need_complete(given: StepInput, dtype: str, what: str) -> list[str]:
     """The columns that vary, which must have no gaps."""
     names = [name for name in given.of_dtype(dtype) if not is_constant(given.table[name])]
     need_complete(given.table[names], what)
@@ -48,7 +48,7 @@ class Variance(Filter):
     about = "Drop columns that hardly vary."
     threshold: float = option(0.0, "Variance threshold", "In the column's units, squared.", ge=0)
 
-    def estimator(self, given: Given, protect: list[str]) -> VarianceSelector:
+    def estimator(self, given: StepInput, protect: list[str]) -> VarianceSelector:
         return VarianceSelector(self.threshold, protect)
 
     def reason(self, evidence: float) -> str:
@@ -65,7 +65,7 @@ class Correlation(Filter):
     about = "Drop one of each pair of columns that move together."
     threshold: float = option(0.95, "Correlation limit", "Either sign counts.", gt=0, lt=1)
 
-    def estimator(self, given: Given, protect: list[str]) -> CorrelationSelector:
+    def estimator(self, given: StepInput, protect: list[str]) -> CorrelationSelector:
         names = _need_complete(given, "number", "The correlation filter")
         given.need_room(dict.fromkeys(names, 1), 1, "Cap the levels on the Encode page.")
         return CorrelationSelector(self.threshold, protect)
@@ -82,7 +82,7 @@ class VIF(Filter):
     about = "Drop measures that the other measures predict, one at a time."
     threshold: float = option(10.0, "VIF threshold", "5 is strict and 10 is usual.", ge=1)
 
-    def estimator(self, given: Given, protect: list[str]) -> VIFSelector:
+    def estimator(self, given: StepInput, protect: list[str]) -> VIFSelector:
         measures = _need_complete(given, "float64", "VIF")
         if len(measures) >= len(given.table):
             raise PrepError(
@@ -113,7 +113,7 @@ class BestK(Filter):
         """Fewer rows for wider tables, since each column is scored on its own."""
         return max(1000, min(10_000, 2_000_000 // max(1, columns)))
 
-    def estimator(self, given: Given, protect: list[str]) -> BestKSelector | None:
+    def estimator(self, given: StepInput, protect: list[str]) -> BestKSelector | None:
         task = given.need_target("Keeping the best k")
         if not (numeric := given.of_dtype("number")):
             return None
@@ -153,14 +153,14 @@ class Select(Step):
     def filters(self) -> dict[str, Filter]:
         return {name: value for name, value in self if isinstance(value, Filter)}
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Operation]:
         return [self._part(name, rule) for name, rule in self.filters.items()]
 
-    def _part(self, name: str, rule: Filter) -> Part:
-        def build(given: Given) -> Any:
+    def _part(self, name: str, rule: Filter) -> Operation:
+        def build(given: StepInput) -> Any:
             return rule.estimator(given, given.with_outputs([*self.protect, *rule.protect]))
 
-        return Part(name, rule.about, build, rule.reason)
+        return Operation(name, rule.about, build, rule.reason)
 
     def describe(self) -> str:
         return ", ".join(

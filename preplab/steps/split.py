@@ -8,16 +8,16 @@ import pandas as pd
 from pydantic import Field
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeriesSplit
 
-from preplab.errors import PrepError
 from preplab.portable.splitting import (
     hold_out_at_random,
     hold_out_by_class,
     hold_out_groups,
     hold_out_latest,
 )
-from preplab.settings import Settings, option
+from preplab.runtime.errors import PrepError
+from preplab.runtime.settings import Settings, option
+from preplab.runtime.words import count, quote
 from preplab.steps.base import Method, Task
-from preplab.words import count, quote
 
 Folds = list[tuple[pd.Index, pd.Index]]
 

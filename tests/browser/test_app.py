@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from preplab.recipe import STEPS
+from preplab.recipe.schema import STEPS
 from tests.helpers import AWKWARD, normal, recipe_file, save, shop
 
 expect.set_options(timeout=30_000)

@@ -1,0 +1,154 @@
+"""What became of every column and every row."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from preplab.engine.fitting import Fitted
+from preplab.engine.run import STAGES, Run, Stage
+from preplab.runtime.words import count, plain, quote
+
+
+@dataclass
+class ColumnHistory:
+    """One source column: what was done to it, and the output columns that it feeds."""
+
+    column: str
+    role: str
+    outputs: list[str]
+    steps: list[str] = field(default_factory=list)
+    dropped: dict[str, str] = field(default_factory=dict)
+
+    def follow(self, step: Fitted) -> None:
+        if any(name in step.made for name in self.outputs):
+            self.steps.append(step.part.name)
+        self.dropped |= {name: step.dropped[name] for name in self.outputs if name in step.dropped}
+        lists = {id(made): made for made in (step.made.get(name, [name]) for name in self.outputs)}
+        if len(lists) == 1:  # After PCA all columns share one long list, which needs no copy.
+            (only,) = lists.values()
+            self.outputs = only if not step.dropped else [n for n in only if n not in step.dropped]
+        else:
+            self.outputs = [n for made in lists.values() for n in made if n not in step.dropped]
+
+    @property
+    def reason(self) -> str:
+        if self.role == "drop":
+            return "Dropped: its role is drop."
+        return " ".join(
+            f"Dropped{'' if name == self.column else ' ' + quote(name)}: {why}."
+            for name, why in self.dropped.items()
+        )
+
+
+def column_histories(run: Run, stage: Stage) -> list[ColumnHistory]:
+    histories = []
+    for name, role in run.roles.by_column.items():
+        history = ColumnHistory(name, "target" if name == run.roles.target else role, [name])
+        if history.role == "feature":
+            for step in stage.steps:
+                history.follow(step)
+        elif history.role == "drop":
+            history.outputs = []
+        histories.append(history)
+    names = list(stage.features)
+    renamed = dict(zip(names, run.fitted_recipe(stage).feature_names(names), strict=True))
+    if list(renamed.values()) != names:
+        for history in histories:
+            if history.role == "feature":
+                history.outputs = [renamed[name] for name in history.outputs]
+    return histories
+
+
+def span(names: list[str]) -> str:
+    """Output names in short: all of a few, or the first and last of many."""
+    if len(names) <= 4:
+        return ", ".join(names)
+    return f"{names[0]} … {names[-1]} ({count(len(names), 'column')})"
+
+
+def column_ledger(run: Run) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Column": history.column,
+            "Role": history.role,
+            "Became": span(history.outputs) or plain(history.reason),
+            "Steps": " → ".join(history.steps),
+            "Drops": plain(history.reason),
+        }
+        for history in column_histories(run, run.stage())
+    )
+
+
+def row_ledger(run: Run) -> pd.DataFrame:
+    rows = run.stage().rows
+    counts = {"In the training data": len(rows.train), "In the test data": len(rows.test)}
+    counts |= {f"Removed: {reason}": len(index) for reason, index in rows.removed.items()}
+    counts["All rows of the table"] = len(run.table.frame)
+    return pd.DataFrame({"What": list(counts), "Rows": list(counts.values())})
+
+
+def removed_rows(run: Run) -> pd.DataFrame:
+    """Every row that is in no output, numbered from 1 below the header."""
+    pieces = [pd.Series(reason, index + 1) for reason, index in run.stage().rows.removed.items()]
+    reasons = pd.concat(pieces).sort_index() if pieces else pd.Series(dtype="str")
+    return reasons.rename_axis("Row").reset_index(name="Reason")
+
+
+def summary(run: Run, stage: Stage) -> dict[str, Any]:
+    """The contents of `summary.json`."""
+    rows, labels = stage.rows, run.fitted_recipe(stage).labels
+    return {
+        "source": {
+            "rows": len(run.table.frame),
+            "columns": len(run.table.columns),
+            "notes": [note.text for note in run.table.notes],
+        },
+        "stages": [
+            {"stage": name, "rows": shape[0], "columns": shape[1]}
+            for name in STAGES
+            if (shape := stage.shapes.get(name))
+        ],
+        "rows": {
+            "source": len(run.table.frame),
+            "train": len(rows.train),
+            "test": len(rows.test),
+            "removed": [
+                {"reason": reason, "count": len(index), "rows": (index + 1).tolist()}
+                for reason, index in rows.removed.items()
+            ],
+        },
+        "columns": [
+            {
+                "name": history.column,
+                "role": history.role,
+                "steps": history.steps,
+                "outputs": history.outputs
+                if len(history.outputs) <= 200
+                else [span(history.outputs)],
+                "dropped": {name: plain(why) for name, why in history.dropped.items()}
+                or ({history.column: "its role is drop"} if history.role == "drop" else {}),
+            }
+            for history in column_histories(run, stage)
+        ],
+        "target_labels": labels
+        and {str(label).removesuffix(".0"): c for label, c in labels.items()},
+        "samples": caveats(stage),
+    }
+
+
+def caveats(stage: Stage) -> dict[str, list[str]]:
+    """For each step, which of its estimators learned from a sample."""
+    learners = [(step.stage, route[0], step.rows) for step in stage.steps for route in step.routes]
+    if stage.verdict and isinstance(detector := stage.verdict.scores.detector, Pipeline):
+        learners.append(("outliers", detector[-1], stage.shapes["data"][0]))
+    found = defaultdict(list)
+    for name, estimator, rows in learners:
+        if (sample := getattr(estimator, "sample", rows)) < rows:
+            kind = type(getattr(estimator, "imputer", estimator)).__name__
+            found[name].append(
+                f"{kind} learns from a seeded sample of {sample:,} of the {rows:,} training rows."
+            )
+    return found

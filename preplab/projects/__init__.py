@@ -1,0 +1,1 @@
+"""A user's saved work, and the sample tables."""

@@ -1,0 +1,1 @@
+"""The recipe: its schema, its edits, and matching it to a table."""

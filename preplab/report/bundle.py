@@ -1,0 +1,118 @@
+"""The exported files, which the Export page and `preplab run` share."""
+
+import json
+import tempfile
+import threading
+import zipfile
+from collections.abc import Callable
+from functools import cached_property, partial
+from importlib.metadata import version
+from pathlib import Path
+
+import cloudpickle
+import pandas as pd
+
+import preplab.portable
+from preplab.engine import ledger
+from preplab.engine.roles import written_out
+from preplab.engine.run import Run
+from preplab.export.script import script
+from preplab.export.tables import as_one_table, write_table
+from preplab.reading.formats import Workbook
+from preplab.runtime.progress import report
+
+LIBRARIES = ["cloudpickle", "joblib", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy"]
+Writer = Callable[[Path], object]
+_PICKLING = threading.Lock()
+
+
+class Bundle:
+    """`form` is the data files' format. With `together`, they are one file with a split column."""
+
+    def __init__(self, run: Run, form: str = "csv", together: bool = False) -> None:
+        self.run, self.form, self.together = run, form, together
+
+    @cached_property
+    def parts(self) -> dict[str, pd.DataFrame]:
+        return self.run.outputs()
+
+    @property
+    def script(self) -> str:
+        return script(self.run, self.run.stage())
+
+    @property
+    def recipe_json(self) -> str:
+        return written_out(self.run.recipe, self.run.table, self.run.roles).to_json()
+
+    @property
+    def data_files(self) -> dict[str, Writer]:
+        names = ["train", "test"] if self.run.recipe.split else ["train"]
+        if self.together and len(names) > 1:
+            return {
+                f"data.{self.form}": lambda path: write_table(
+                    as_one_table(self.parts), path, self.form
+                )
+            }
+        return {f"{name}.{self.form}": partial(self._write_part, name) for name in names}
+
+    def _write_part(self, name: str, path: Path) -> None:
+        write_table(self.parts[name], path, self.form)
+
+    @property
+    def files(self) -> dict[str, Writer]:
+        run = self.run
+        return self.data_files | {
+            "pipeline.py": text_file(lambda: self.script),
+            "recipe.json": text_file(lambda: self.recipe_json),
+            "summary.json": text_file(self._summary),
+            "fitted.joblib": lambda path: path.write_bytes(
+                _pickled_with_code(run.fitted_recipe().pipeline)
+            ),
+            "requirements.txt": text_file(self._requirements),
+        }
+
+    @property
+    def downloads(self) -> dict[str, Writer]:
+        """The files, and those that are made only on request."""
+        return self.files | {"report.html": self.write_report, "bundle.zip": self.write_zip}
+
+    def write_report(self, path: Path) -> None:
+        from preplab.report.page import write_report  # Plotly is slow to import.
+
+        write_report(self.run, path)
+
+    def _summary(self) -> str:
+        summary = ledger.summary(self.run, self.run.stage())
+        return json.dumps(summary, indent=2, ensure_ascii=False) + "\n"
+
+    def _requirements(self) -> str:
+        excel = ["python-calamine"] if isinstance(self.run.table.layout.format, Workbook) else []
+        return "".join(f"{name}=={version(name)}\n" for name in sorted(LIBRARIES + excel))
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir()
+        for name, write in self.files.items():
+            write(folder / name)
+
+    def write_zip(self, path: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            folder = Path(scratch) / "files"
+            self.write(folder)
+            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                for place, name in enumerate(self.files):
+                    report("Packing the zip", place / len(self.files))
+                    archive.write(folder / name, name)
+
+
+def text_file(text: Callable[[], str]) -> Writer:
+    return lambda path: path.write_text(text(), encoding="utf-8", newline="\n")
+
+
+def _pickled_with_code(pipeline: object) -> bytes:
+    """A pickle that carries the code of our estimators, and so loads without PrepLab."""
+    with _PICKLING:  # cloudpickle's list of such modules is global.
+        cloudpickle.register_pickle_by_value(preplab.portable)
+        try:
+            return cloudpickle.dumps(pipeline)
+        finally:
+            cloudpickle.unregister_pickle_by_value(preplab.portable)

@@ -1,0 +1,82 @@
+"""Finished results, remembered within one memory budget."""
+
+import hashlib
+import threading
+import weakref
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+
+from preplab.runtime import limits
+from preplab.runtime.errors import DiskError, PrepError
+
+Result = TypeVar("Result")
+
+# Charged to every entry, so that charts and fitted estimators cannot pile up unweighed.
+ENTRY_BYTES = 200_000
+
+
+def key_of(*parts: object) -> str:
+    """A key from settings and other keys. Never pass a frame: its text shows only a sample."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def weigh(value: object) -> int:
+    """Bytes in the tables and arrays of a result. A shared column counts each time it is held."""
+    if isinstance(value, pd.DataFrame):
+        text = value.select_dtypes(exclude=["number", "datetime"])
+        fixed = [dtype.itemsize for dtype in value.dtypes if isinstance(dtype, np.dtype)]
+        return len(value) * sum(fixed) + int(text.memory_usage().sum())
+    if isinstance(value, pd.Series | pd.Index | np.ndarray):
+        return value.nbytes
+    if isinstance(value, tuple):
+        return sum(map(weigh, value))
+    return sum(map(weigh, vars(value).values())) if is_dataclass(value) else 0
+
+
+class Cache:
+    """Least recently used results go first. A refusal is remembered like a result."""
+
+    def __init__(self, budget: int) -> None:
+        self._entries: Any = LRUCache(budget, lambda value: min(budget, ENTRY_BYTES + weigh(value)))
+        self._guard = threading.Lock()
+        self._locks: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
+
+    @property
+    def used(self) -> int:
+        return self._entries.currsize
+
+    def peek(self, key: str) -> Any:
+        """The remembered result or refusal, or None."""
+        with self._guard:
+            return self._entries.get(key)
+
+    def get(self, key: str, compute: Callable[[], Result]) -> Result:
+        """The result for a key, computed once however many threads ask."""
+        with self._guard:
+            lock = self._locks.setdefault(key, threading.RLock())
+        with lock:
+            value = self.peek(key)
+            if value is None:
+                try:
+                    value = compute()
+                except DiskError:
+                    raise
+                except PrepError as error:
+                    value = type(error)(*error.args)  # Without the traceback, which holds frames.
+                with self._guard:
+                    self._entries[key] = value
+        if isinstance(value, PrepError):
+            raise type(value)(*value.args)
+        return value
+
+    def forget(self, key: str) -> None:
+        with self._guard:
+            self._entries.pop(key, None)
+
+
+SHARED = Cache(limits.memory_budget())

@@ -1,0 +1,62 @@
+"""Using every core."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from functools import cache
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from preplab.runtime.progress import checking_only, report
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+cores = cache(cpu_count)
+_libraries = cache(ThreadpoolController)
+_local = threading.local()
+_guard = threading.Lock()
+_blas_limits: list[Any] = []
+
+
+@contextmanager
+def _blas_on_one_thread() -> Iterator[None]:
+    """The setting is the process's, so the first to enter sets it and the last restores it."""
+    with _guard:
+        _blas_limits.append(
+            None if _blas_limits else _libraries().select(user_api="blas").limit(limits=1)
+        )
+    try:
+        yield
+    finally:
+        with _guard:
+            if limit := _blas_limits.pop():
+                limit.restore_original_limits()
+
+
+def _become_worker() -> None:
+    # Threads within threads spin against each other, and can be fifty times slower.
+    _local.is_worker = True
+    _libraries().select(user_api="openmp").limit(limits=1)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+    """Map over items on every core, in order, with a report after each."""
+    report(label)
+    if len(items) < 2 or getattr(_local, "is_worker", False):
+        return [work(item) for item in items]
+    with checking_only():
+        context = copy_context()
+    with _blas_on_one_thread(), ThreadPoolExecutor(cores(), initializer=_become_worker) as pool:
+        results = []
+        try:
+            for result in pool.map(lambda item: context.copy().run(work, item), items):
+                results.append(result)
+                report(label, len(results) / len(items))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return results

@@ -1,0 +1,1 @@
+"""Summaries of whole columns, and how new rows differ from them."""

@@ -1,0 +1,119 @@
+"""Small summaries of whole columns, from which every chart is drawn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from preplab.engine.run import Run
+from preplab.runtime.parallel import in_threads
+from preplab.steps.encode import level_counts
+
+PERCENTILES = np.linspace(0, 1, 101)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A numeric column. `percentiles` has 101 values, so [0] is the least and [50] the median."""
+
+    count: int
+    gaps: int
+    distinct: int
+    mean: float
+    deviation: float
+    skew: float
+    percentiles: np.ndarray
+    whiskers: tuple[float, float]
+    bars: list[int]
+
+
+def numbers_of(column: pd.Series) -> np.ndarray:
+    """A column as floats. Dates become milliseconds, which is how plotly counts time."""
+    if column.dtype.kind == "M":
+        return ((column - pd.Timestamp(0)) / pd.Timedelta(milliseconds=1)).to_numpy()
+    return column.to_numpy(dtype="float64")
+
+
+def spread_of(column: pd.Series) -> Spread:
+    values = np.sort(numbers_of(column))
+    values = values[: np.searchsorted(values, np.nan)]
+    gaps = len(column) - len(values)
+    if not len(values):
+        return Spread(
+            0, gaps, 0, np.nan, np.nan, np.nan, PERCENTILES * np.nan, (np.nan, np.nan), []
+        )
+    places = PERCENTILES * (len(values) - 1)
+    low, high = values[np.floor(places).astype(int)], values[np.ceil(places).astype(int)]
+    percentiles = low + (high - low) * (places % 1)
+    reach = 1.5 * (percentiles[75] - percentiles[25])
+    first = np.searchsorted(values, percentiles[25] - reach)
+    last = np.searchsorted(values, percentiles[75] + reach, side="right") - 1
+    ends = np.searchsorted(values, np.linspace(values[0], values[-1], 17)[1:], side="right")
+    distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1
+    mean = float(values.mean())
+    centred = values - mean
+    squares = centred * centred
+    deviation = float(np.sqrt(squares.mean()))
+    skew = (
+        float(np.einsum("i,i", squares, centred)) / len(values) / deviation**3
+        if deviation**3 > 0 and distinct > 1
+        else 0.0
+    )
+    whiskers = float(values[first]), float(values[last])
+    bars = np.diff(ends, prepend=0).tolist()
+    return Spread(len(values), gaps, distinct, mean, deviation, skew, percentiles, whiskers, bars)
+
+
+def spreads(run: Run, stage: str, names: list[str]) -> dict[str, Spread]:
+    """The training columns after a stage, each summarised once."""
+    features = run.stage(stage).features
+
+    def one(name: str) -> Spread:
+        return run.remember(stage, ("spread", name), lambda: spread_of(features[name]))
+
+    return dict(zip(names, in_threads(one, names, "Summarising columns"), strict=True))
+
+
+def varied_first(run: Run, stage: str, names: list[str]) -> list[str]:
+    """Columns with only a few values make dull charts, so they go last."""
+    head = run.stage(stage).features.head(200)
+    dull = run.remember(stage, "dull", lambda: set(head.columns[head.nunique() <= 3]))
+    return sorted(names, key=dull.__contains__)
+
+
+def gap_counts(run: Run, stage: str) -> pd.Series:
+    return run.remember(stage, "gaps", lambda: run.stage(stage).features.isna().sum())
+
+
+def _facts(column: pd.Series) -> dict[str, Any]:
+    if column.dtype.kind not in "fM":
+        counts = level_counts(column.dropna())
+        gaps = len(column) - int(counts.sum())
+        return {"missing": gaps, "distinct": len(counts), "bars": counts.head(16).tolist()}
+    spread = spread_of(column)
+    facts: dict[str, Any] = {
+        "missing": spread.gaps,
+        "distinct": spread.distinct,
+        "bars": spread.bars,
+    }
+    if column.dtype.kind == "M":
+        ends = [end.isoformat() if spread.count else None for end in (column.min(), column.max())]
+        return facts | {"min": ends[0], "max": ends[1]}
+    figures = {"mean": spread.mean, "min": spread.percentiles[0], "max": spread.percentiles[-1]}
+    return facts | {name: float(value) if spread.count else None for name, value in figures.items()}
+
+
+def column_facts(run: Run) -> list[dict[str, Any]]:
+    """Each column of the whole file: its type, role, gaps, distinct values and range."""
+    table = run.table
+    facts = run.cache.get(
+        f"facts {table.key}",
+        lambda: in_threads(
+            _facts, [cells for _, cells in table.frame.items()], "Summarising columns"
+        ),
+    )
+    return [
+        {"name": name, "type": column.type, "role": run.roles.by_column[name], **found}
+        for (name, column), found in zip(table.columns.items(), facts, strict=True)
+    ]

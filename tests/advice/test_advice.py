@@ -1,0 +1,161 @@
+"""Findings, the suggested recipe, scores and the search."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from sklearn.linear_model import RidgeCV
+from sklearn.model_selection import KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from preplab.advice.evaluate import evaluate, score_test_rows
+from preplab.advice.findings import findings
+from preplab.advice.imputers import compare_imputers
+from preplab.advice.scoring import CrossValidation, Estimate
+from preplab.advice.search import search
+from preplab.advice.suggest import suggest_recipe
+from preplab.recipe.schema import STARTERS
+from preplab.runtime.errors import PrepError
+from tests.helpers import FILL, ONE_HOT, STANDARD, import_script, normal, run, shop
+from tests.strategies import tables
+
+PRICE = {"column": "price"}
+random = np.random.default_rng(3)
+
+
+def clean():
+    return shop().drop(columns="total")
+
+
+def test_a_clean_table_has_no_findings():
+    assert findings(run(clean(), target=PRICE, split={})) == []
+
+
+FAULTS = {
+    "Gives the target away": lambda t: t.assign(paid=np.log(t["price"] + 500)),
+    "Identifier as a feature": lambda t: t.assign(ticket=t.index + 5000),
+    "Code for a gap": lambda t: t.assign(age=t["age"].mask(t.index < 20, -200)),
+    "Numbers that are categories": lambda t: t.assign(shop_code=t.index % 7 * 10),
+    "One level, several spellings": lambda t: t.assign(grade=t["grade"].mask(t.index < 9, "low ")),
+    "Duplicate rows": lambda t: pd.concat([t, t.head(5)]),
+    "Gaps that mean something": lambda t: t.assign(fence=pd.Series(["wood", "wire"] * 60)),
+    "Constant": lambda t: t.assign(country="NO"),
+    "Nearly empty": lambda t: t.assign(pool=pd.Series([3.5, 4.5])),
+    "Duplicate columns": lambda t: t.assign(district=t["zone"]),
+    "Heavy skew": lambda t: t.assign(income=np.exp(normal(300, 1, 8)["x0"] * 2)),
+    "Collinear columns": lambda t: t.assign(total=t["area"] + t["floor"]),
+}
+
+
+@pytest.mark.parametrize("kind", FAULTS)
+def test_each_fault_is_found_and_its_fix_mends_it(kind):
+    found = run(FAULTS[kind](clean()), target=PRICE)
+    (finding,) = findings(found)
+    mended = found.with_recipe(found.recipe.edit(finding.edits(found.recipe)))
+    assert finding.kind == kind and findings(mended) == [] and len(mended.outputs()["train"]) >= 300
+
+
+@pytest.mark.parametrize("leak", ["level", "number", "gap"])
+def test_a_leak_of_a_class_is_found_first_and_not_suggested(leak):
+    table = clean().assign(left=random.choice(["yes", "no", "no"], 300), flat=1)
+    gone = table["left"] == "yes"
+    table["exit"] = {
+        "level": gone.map({True: "a", False: "b"}),
+        "number": gone + random.random(300) / 2,
+        "gap": table["floor"].abs().where(gone),
+    }[leak]
+    found = run(table, target={"column": "left"})
+    assert findings(found)[0].text.startswith("`exit` alone predicts")
+    assert suggest_recipe(found).recipe.columns["exit"].role == "drop"
+
+
+def test_findings_see_training_rows_only():
+    table = clean().assign(day=np.arange(300) // 3)
+    table.loc[280:, "age"] = -999
+    assert findings(run(table, split={"method": "time", "column": "day"})) == []
+
+
+@settings(max_examples=25)
+@given(tables())
+def test_suggested_recipe_gives_finite_numbers_and_is_cautious(drawn):
+    found = run(drawn[0], target={"column": "label"})
+    suggestion = suggest_recipe(found)
+    suggested = found.with_recipe(suggestion.recipe)
+    assert (
+        not suggestion.recipe.outliers and not suggestion.recipe.pca and len(suggestion.reasons) > 4
+    )
+    for part in suggested.outputs().values():
+        assert np.isfinite(part.drop(columns=suggested.roles.kept).to_numpy(dtype=float)).all()
+
+
+def test_fold_scores_equal_cross_validation_of_the_exported_pipeline():
+    found = run(shop(), target=PRICE, **STARTERS | {"outliers": None})
+    script = import_script(found)
+    table = script.load(found.source.path)
+    model = make_pipeline(script.build_preprocessor(), RidgeCV(np.logspace(-3, 4, 15)))
+    stock = cross_val_score(
+        model, table, table["price"], cv=KFold(5, shuffle=True, random_state=42)
+    )
+    assert CrossValidation(found).score(found.recipe, ["linear"])["linear"] == pytest.approx(stock)
+
+
+@pytest.mark.parametrize(("task", "chance"), [("classification", 0.5), ("regression", 0)])
+def test_pure_noise_stays_at_chance_with_target_encoding_and_best_k(task, chance):
+    table = normal(400, 30).assign(y=np.random.default_rng(1).integers(0, 2, 400))
+    levels = {f"c{n}": [f"k{code}" for code in random.integers(0, 150, 400)] for n in range(3)}
+    steps = {"encode": {"default": {"method": "target"}}, "select": {"best_k": {"k": 4}}}
+    found = run(table.assign(**levels), target={"column": "y", "task": task}, **steps)
+    for scores in (
+        CrossValidation(found).score(found.recipe, ["linear", "neighbours", "boosting"]).values()
+    ):
+        assert scores.mean() < chance + 0.07
+
+
+def test_folds_respect_groups_and_time_and_refit_the_outlier_filter():
+    table = shop().assign(site=np.arange(300) % 15)
+    found = run(table, target=PRICE, split={"method": "group", "column": "site"}, outliers={})
+    validation = CrossValidation(found)
+    for fold in validation.folds:
+        assert not set(table["site"][fold.train]) & set(table["site"][fold.test])
+        assert not set(found.stage().rows.test) & {*fold.train, *fold.test}
+        assert validation.fold_run(found.recipe, fold).scores().values.index.equals(fold.train)
+    for fold in CrossValidation(
+        run(table, target=PRICE, split={"method": "time", "column": "sold"})
+    ).folds:
+        assert table["sold"][fold.train].max() < table["sold"][fold.test].min()
+
+
+def test_verdicts():
+    table = normal(300, 3).assign(price=lambda t: t["x0"] + t["x2"] / 9, x1=lambda t: t["x1"] * 1e4)
+    found = run(table, target=PRICE, split={}, impute=FILL, scale=STANDARD, pca={"components": 3})
+    result = evaluate(found)
+    assert result.gains["Whole recipe"]["neighbours"].verdict == "helps"
+    assert result.gains["Impute"]["linear"].verdict == "no clear difference"
+    assert found.recall("pca", "test scores") is None
+    assert score_test_rows(found)[0]["Recipe R²"][0] > 0.99
+    assert Estimate.of(np.array([-0.2, -0.21, -0.19])).verdict == "hurts"
+
+
+def test_search_finds_a_curve_and_is_repeatable():
+    table = normal(300, 2).assign(price=lambda t: t["x0"] ** 2 + t["x1"])
+    first, second = (search(run(table, target=PRICE, impute=FILL, encode=ONE_HOT)) for _ in "12")
+    assert first.trials[0].score < 0.5 and first.best.score > 0.95
+    assert (
+        first.best.recipe == second.best.recipe
+        and first.best.recipe.scale.columns["x0"].method == "spline"
+    )
+
+
+def test_search_prefers_the_simpler_recipe_on_a_tie():
+    table = normal(200, 2).assign(price=lambda t: t["x0"] + random.normal(size=200) / 5)
+    assert search(run(table, target=PRICE, select={"correlation": {}})).best.recipe.select is None
+
+
+def test_scoring_without_a_target_is_refused():
+    with pytest.raises(PrepError, match="needs a target"):
+        evaluate(run(shop()))
+
+
+def test_imputers_that_read_other_columns_win_where_columns_are_related():
+    errors = compare_imputers(run(normal(300, 2).assign(twin=lambda t: t["x0"] * 2)))
+    assert errors.loc["twin", "Iterative"] < 0.6 < errors.loc["twin", "Median"]

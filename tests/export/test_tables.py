@@ -1,0 +1,55 @@
+"""The data files."""
+
+import re
+import zipfile
+
+import pandas as pd
+from python_calamine import CalamineWorkbook
+
+from preplab.export.outputs import describe_outputs
+from preplab.report.bundle import Bundle
+from tests.helpers import (
+    assert_script_agrees,
+    fresh_path,
+    lists,
+    run,
+    shop,
+)
+
+RISKY = ["=1+1", "{=A1}", "@SUM(A1)", "-x|y", "+44 (0) 20", "-unknown-", "http://127.0.0.1:9/"]
+
+
+def written(found, name, form, **options):
+    path = fresh_path(name)
+    Bundle(found, form, **options).files[name](path)
+    return path
+
+
+def test_formulas_stay_text_in_every_format():
+    found = run(pd.DataFrame({"=name": RISKY, "n": -1.5}))
+    exact = {"n": [-1.5] * 7, "=name": RISKY}
+    guarded = ["'=1+1", "{=A1}", "'@SUM(A1)", "'-x|y", *RISKY[4:]]
+    assert lists(pd.read_csv(written(found, "train.csv", "csv"))) == {
+        "n": exact["n"],
+        "'=name": guarded,
+    }
+    assert describe_outputs(found).formulas == 4
+    assert lists(pd.read_parquet(written(found, "train.parquet", "parquet"))) == exact
+    book = written(found, "train.xlsx", "xlsx")
+    assert [
+        row[1] for row in CalamineWorkbook.from_path(book).get_sheet_by_index(0).to_python()
+    ] == ["=name", *RISKY]
+    assert not re.search(
+        b"<f[ >]|hyperlink", zipfile.ZipFile(book).read("xl/worksheets/sheet1.xml")
+    )
+    assert_script_agrees(found)
+
+
+def test_identifiers_and_dates_are_written_as_they_came():
+    text = "id,day,at\n12345678901,2024-01-31,2024-01-31 10:30:00\n12345678902,2024-02-01,\n"
+    assert written(run(text), "train.csv", "csv").read_text().replace('"', "") == text
+
+
+def test_one_file_has_a_split_column_and_source_order():
+    table = pd.read_csv(written(run(shop(50), split={}), "data.csv", "csv", together=True))
+    assert table["id"].tolist() == list(range(1, 51)) and (table["split"] == "test").sum() == 10

@@ -1,0 +1,38 @@
+"""Running the script against the download."""
+
+import pytest
+
+from preplab.export.verify import difference, verify
+from preplab.recipe.schema import STARTERS
+from preplab.report.bundle import Bundle
+from tests.helpers import (
+    normal,
+    run,
+    save,
+)
+
+
+def test_verify_notices_a_script_that_differs(monkeypatch):
+    bundle = Bundle(run(normal(20, 2), scale=STARTERS["scale"]))
+    monkeypatch.setattr(
+        Bundle,
+        "script",
+        bundle.script.replace("StandardScaler()", "StandardScaler(with_std=False)"),
+    )
+    check = verify(bundle)
+    assert not check.matches and "`x0` and `x1`" in check.message
+
+
+@pytest.mark.parametrize(
+    ("other", "differs"),
+    [
+        ("a,b\n1.0000001,x\n", False),
+        ("a,b\n1.1,x\n", True),
+        ("a,b\n1,y\n", True),
+        ("a,b\n,x\n", True),
+        ("a,c\n1,x\n", True),
+        ("a,b\n", True),
+    ],
+)
+def test_difference(other, differs):
+    assert bool(difference(save("a,b\n1,x\n"), save(other))) == differs
