@@ -11,7 +11,7 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 from benchmarks.common import Rows, table_file
-from preplab.recipe.schema import STEPS
+from preplab.steps.registry import STEPS
 from tests.browser.driver import Server, Tab, launch, new_context
 
 # For each page, settings that were not tried before, so that nothing comes from the cache.

@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from preplab.portable.writing import write_csv
-from preplab.recipe.schema import STARTERS
+from preplab.export.csv_writing import write_csv
+from preplab.steps.registry import STEPS
 
 ROOT = Path(__file__).resolve().parent.parent
+STARTERS = {name: step.starter for name, step in STEPS.items()}
 JOB = {
     "version": 1,
     **STARTERS,

@@ -21,7 +21,6 @@ from benchmarks.common import Rows, timed
 from preplab.advice.scoring import build_model, score_model
 from preplab.advice.search import search
 from preplab.advice.suggest import suggest_recipe
-from preplab.engine import fast
 from preplab.engine.run import Run
 from preplab.projects.samples import SAMPLES
 from preplab.reading.source import Source
@@ -71,7 +70,7 @@ def _errors(path: Path, target: str, seed: int) -> list[float]:
     """All three get the same typed features, the same rows and the same model."""
     split = {"method": "random", "test_size": 0.25}
     run = Run.open(Source(path), Recipe.of(seed=seed, target={"column": target}, split=split))
-    rows, frame = run.stage("data").rows, run.table.frame
+    rows, frame = run.start.rows, run.table.frame
     features = frame[list(run.roles.features)]
     features = features.astype(dict.fromkeys(features.select_dtypes("category"), "str"))
     y, truth = np.asarray(run.target(rows.train)), np.asarray(run.target(rows.test))
@@ -85,8 +84,8 @@ def _errors(path: Path, target: str, seed: int) -> list[float]:
     start = run.with_recipe(suggest_recipe(run).recipe.edit({("drop_duplicates",): False}))
     seconds, found = timed(lambda: search(start))
     best = start.with_recipe(found.best.recipe)
-    train = best.stage().features
-    test = fast.transform(best.fitted_recipe().pipeline, best.table.frame.loc[rows.test])
+    train = best.stage().output
+    test = best.fitted_recipe().features(best.table.frame.loc[rows.test])
     scores.append(
         score_model(clone(model), train, np.asarray(best.target(train.index)), test, truth)
     )

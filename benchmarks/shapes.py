@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import (
+    STARTERS,
     Rows,
     generated,
     make_table,
@@ -21,7 +22,7 @@ from benchmarks.common import (
 from preplab.engine.run import Run
 from preplab.export.tables import write_table
 from preplab.reading.source import Source
-from preplab.recipe.schema import STARTERS, Recipe
+from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import Cache
 from preplab.runtime.errors import PrepError
 from preplab.steps.base import Method

@@ -6,7 +6,7 @@ from components import background, navigation, state, views
 from preplab.advice.findings import Finding, findings
 from preplab.advice.suggest import suggest_recipe
 from preplab.advice.training import SAMPLE
-from preplab.engine.run import LAST, Run
+from preplab.engine.run import Run
 from preplab.runtime.cache import key_of
 from preplab.runtime.words import count
 
@@ -21,7 +21,7 @@ def _fix(finding: Finding) -> None:
 
 def findings_panel(run: Run, page: str) -> None:
     """All findings on the Data page, and on any other page those that it can mend."""
-    found = background.wait("findings", key_of(run.keys[LAST]), lambda: findings(run))
+    found = background.wait("findings", key_of(run.key), lambda: findings(run))
     shown = [finding for finding in found if page in ("data", finding.page)]
     if page == "data" and (summary := st.session_state.pop("findings line", None)):
         serious = sum(finding.severity == "serious" for finding in shown)
@@ -45,9 +45,15 @@ def findings_panel(run: Run, page: str) -> None:
                 on_click=_fix,
                 args=(finding,),
             )
-    more = f"{len(shown) - MOST_SHOWN} more appear as you mend these. " * (len(shown) > MOST_SHOWN)
-    sampled = len(run.stage("data").features) > SAMPLE
-    sample = f" Leaks and collinearity are judged on a seeded sample of {SAMPLE:,}." * sampled
+    more = (
+        f"{len(shown) - MOST_SHOWN} more appear as you mend these. "
+        if len(shown) > MOST_SHOWN
+        else ""
+    )
+    sampled = len(run.start.features) > SAMPLE
+    sample = (
+        f" Leaks and collinearity are judged on a seeded sample of {SAMPLE:,}." if sampled else ""
+    )
     st.caption(f"{more}Findings use training rows only.{sample}")
 
 
@@ -61,8 +67,8 @@ def suggest_button(run: Run) -> None:
         icon=":material/auto_fix_high:",
         width="stretch",
         help=(
-            "A cautious recipe that gives model-ready data. It replaces the "
-            "steps; Undo takes it back."
+            "A cautious recipe that gives model-ready data. It keeps what you have set, "
+            "and Undo takes it back."
         ),
     )
     if suggestion:

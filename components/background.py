@@ -9,7 +9,7 @@ import streamlit as st
 
 from components import state
 from preplab.engine.roles import column_types
-from preplab.engine.run import STAGES, Run
+from preplab.engine.run import START, Run, StepRun, stages_up_to
 from preplab.reading.table import read_table, table_key
 from preplab.recipe.matching import fit_to_columns
 from preplab.runtime import jobs
@@ -90,14 +90,14 @@ def open_run() -> Run:
 
 def finish(run: Run, name: str) -> None:
     """Wait for a stage. Each has a job of its own, so a later change wastes no earlier work."""
-    names = list(STAGES)[: list(STAGES).index(name) + 1]
-    active = [stage for stage in names if stage == "data" or run.recipe.at((stage,))]
+    active = [stage for stage in stages_up_to(name) if stage == START or run.recipe.step(stage)]
     done = [
         place for place, stage in enumerate(active) if run.cache.peek(run.keys[stage]) is not None
     ]
     for stage in active[max(done, default=0) :]:
-        if stage == "outliers":  # A new threshold must not cancel the scoring that it needs.
-            wait("scores", run.scores_key, run.scores)
+        step = None if stage == START else run.recipe.step(stage)
+        if groundwork := step and step.groundwork(StepRun(run, stage).input):
+            wait(f"{stage} groundwork", *groundwork)
         wait(stage, run.keys[stage], partial(run.stage, stage))
 
 

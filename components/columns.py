@@ -10,8 +10,9 @@ from preplab.engine.roles import fits_both_tasks, guess_task
 from preplab.engine.run import Run
 from preplab.portable.names import unique_names
 from preplab.reading.options import ColumnType, Role
-from preplab.recipe.schema import REMOVE, Edits, Path
+from preplab.recipe.schema import REMOVE, Edits
 from preplab.runtime.words import count
+from preplab.steps.base import Path
 from preplab.steps.split import Split
 
 TYPES, ROLES = get_args(ColumnType), get_args(Role)

@@ -8,10 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components import forms, state, views, widgets
-from preplab.recipe.schema import REMOVE, Path
+from preplab.recipe.schema import REMOVE
 from preplab.runtime.cache import key_of
 from preplab.runtime.words import count, listing, quote
-from preplab.steps.base import Method
+from preplab.steps.base import Method, Path
 from preplab.steps.ordering import natural_order
 
 MOST_OPEN_OVERRIDES = 3

@@ -7,8 +7,8 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from components import widgets
-from preplab.recipe.schema import Path
 from preplab.runtime.settings import Settings, alternatives
+from preplab.steps.base import Path
 
 
 def fields(

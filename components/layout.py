@@ -1,17 +1,22 @@
 """The parts that every page has, from its heading to the link to the next."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components import advice, background, navigation, state, views, widgets
-from preplab.charts.steps import VIEWS
+from preplab.charts.steps import charts_of
 from preplab.engine import ledger
-from preplab.engine.run import STAGES, Run, previous
+from preplab.engine.run import STAGES, START, Run, StepRun, stages_up_to
 from preplab.export.script import step_code
-from preplab.recipe.schema import STARTERS, STEPS
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import quote
+from preplab.steps.base import Step
+from preplab.steps.registry import STEPS, entry_of
 
+Settings = TypeVar("Settings", bound=Step)
 SMALL_TABLE_CELLS = 500_000
 
 
@@ -36,19 +41,19 @@ def heading(name: str, why: str) -> None:
             getattr(st, kind)(message)
 
 
-def require_run(name: str, why: str, needs: str) -> Run:
-    """Open a page that builds on a stage, or say what to do first."""
+def require_run(name: str, why: str, needs: Sequence[str] = tuple(STAGES)) -> Run:
+    """Open a page that builds on some stages, by default all, or say what to do first."""
     heading(name, why)
     if state.project() is None:
         st.info("There is no table yet. Upload one, or try a sample.")
         navigation.link("data", "Go to Data")
         raise background.Stop
-    failed = "data"
+    failed = START
     try:
         with st.container():
             run = background.open_run()
             navigation.show_recipe(run)
-            for failed in list(STAGES)[: list(STAGES).index(needs) + 1]:
+            for failed in needs:
                 background.finish(run, failed)
     except PrepError as error:
         st.error(str(error), title=f"{STAGES[failed]} needs attention first")
@@ -62,34 +67,36 @@ def columns() -> list[DeltaGenerator]:
     return st.columns([3, 7], gap="medium")
 
 
-def step_page(name: str, why: str) -> tuple[Run, DeltaGenerator, DeltaGenerator]:
-    run = require_run(name, why, previous(name))
+def step_page(kind: type[Settings]) -> tuple[StepRun[Settings], DeltaGenerator, DeltaGenerator]:
+    """A step's heading and switch, and the places for its settings and their effect."""
+    entry = entry_of(kind)
+    name = entry.name
+    step = require_run(name, kind.purpose, stages_up_to(name)[:-1]).step(kind)
     settings, effect = columns()
     parked = st.session_state.setdefault(f"parked {state.current().id}", {})
-    if (step := run.recipe.at((name,))) is not None:
-        parked[name] = step  # Off and on again brings these settings back.
+    if step.settings is not None:
+        parked[name] = step.settings  # Off and on again brings these settings back.
     with settings:
-        start = parked.get(name, STARTERS[name])
-        widgets.switch(st.toggle, "Use this step", (name,), step is not None, start)
-    return run, settings, effect
+        start = parked.get(name, entry.starter)
+        widgets.switch(st.toggle, "Use this step", (name,), step.settings is not None, start)
+    return step, settings, effect
 
 
-def effect(run: Run, name: str, place: DeltaGenerator, tabs: views.Tabs) -> None:
+def effect(step: StepRun, place: DeltaGenerator, tabs: views.Tabs) -> None:
     """Run the page's step, then show its outcome and the open tab, or why it cannot run."""
+    run, name, charts = step.run, step.name, charts_of(step.name)
     with place, views.explaining():
         with st.container(gap=None):
             background.finish(run, name)
             navigation.show_recipe(run)
-            st.markdown(VIEWS[name].outcome(run))
-            for caveat in ledger.caveats(run.stage(name)).get(name, []):
+            st.markdown(charts.outcome(step))
+            for caveat in ledger.caveats(step.after).get(name, []):
                 st.caption(caveat)
         details = {
-            "Learned": lambda: views.table(
-                VIEWS[name].learned(run), "This step had nothing to do."
-            ),
+            "Learned": lambda: views.table(charts.learned(step), "This step had nothing to do."),
             "Code": lambda: st.code(step_code(run, name), height=380),
         }
-        views.tabs(name, {**tabs, **(details if run.recipe.at((name,)) else {})})
+        views.tabs(name, {**tabs, **(details if step.settings else {})})
 
 
 def footer(run: Run, name: str) -> None:

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from preplab.engine.run import STAGES, Run, Stage
+from preplab.engine.run import STAGES, START, Run
+from preplab.engine.stage import Stage
 from preplab.runtime.errors import PrepError
+from preplab.steps.registry import STEPS
 
 FOLDER = Path(__file__).resolve().parent.parent / "pages"
 TITLES = {
@@ -17,12 +19,7 @@ TITLES = {
 }
 ICONS = {
     "data": "table",
-    "outliers": "scatter_plot",
-    "impute": "format_color_fill",
-    "encode": "pin",
-    "select": "filter_alt",
-    "scale": "straighten",
-    "pca": "compress",
+    **{name: step.icon for name, step in STEPS.items()},
     "evaluate": "speed",
     "export": "download",
     "new_data": "post_add",
@@ -59,16 +56,11 @@ def draw_sidebar() -> None:
 def show_recipe(run: Run) -> None:
     """Fill in the sidebar from the stages that are finished. It computes nothing."""
     known = {name: run.cache.peek(key) for name, key in run.keys.items()}
-    shapes = {
-        n: s
-        for stage in known.values()
-        if isinstance(stage, Stage)
-        for n, s in stage.shapes.items()
-    }
+    shapes = {n: s for stage in known.values() if isinstance(stage, Stage) for n, s in stage.shapes}
     blocked = False
     for name, line in st.session_state["sidebar"].items():
-        step = run.recipe.at((name,))
-        if name != "data" and step is None:
+        step = None if name == START else run.recipe.step(name)
+        if name != START and step is None:
             line.caption("off")
         elif isinstance(known[name], PrepError) and not blocked:
             line.caption(f":red[**Cannot run.**] {known[name]}")

@@ -7,8 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from components import state, views
-from preplab.recipe.schema import REMOVE, Edits, Path
+from preplab.recipe.schema import REMOVE, Edits
 from preplab.runtime.cache import key_of
+from preplab.steps.base import Path
 
 
 def bound(

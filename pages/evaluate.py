@@ -7,32 +7,32 @@ from preplab.advice.evaluate import evaluate, score_test_rows
 from preplab.advice.scoring import MODELS
 from preplab.advice.search import MOST_TRIALS, search
 from preplab.charts import scores
-from preplab.engine.run import LAST
-from preplab.recipe.schema import STEPS, Edits
+from preplab.recipe.schema import Edits
+from preplab.steps.registry import STEPS
 
 run = layout.require_run(
-    "evaluate", "Measure whether the recipe helps a model, without touching the test rows.", LAST
+    "evaluate", "Measure whether the recipe helps a model, without touching the test rows."
 )
 if not run.roles.target:
     st.info("Scores need a target. Choose one on the Data page, or go on to Export without.")
     navigation.link("data", "Go to Data")
     navigation.link_to_next("evaluate")
     raise background.Stop
-key = run.keys[LAST]
+key = run.key
 DIGITS = st.column_config.NumberColumn(format="%.4f")
 
 
 def did_it_help() -> None:
     st.caption(
         "Three models are cross-validated, with the whole recipe refitted in each fold. "
-        "The baseline only fills gaps with the mean and one-hot encodes."
+        "The baseline only fills gaps, one-hot encodes and takes dates apart."
     )
     found = background.on_request(
         "Score the recipe",
         "evaluate",
         key,
         lambda: evaluate(run),
-        run.recall(LAST, "evaluation"),
+        run.recall("evaluation"),
         type="primary",
     )
     if found:
@@ -44,7 +44,7 @@ def did_it_help() -> None:
             st.caption(f"On {found.basis}. ± is a 95% interval.")
         st.subheader("Each step, on against off", anchor=False)
         views.table(found.steps_table())
-        st.caption("With Impute or Encode off, the baseline's fill or one-hot comes last instead.")
+        st.caption("A step is needed if a later one, or the model, cannot run without it.")
         views.chart(scores.steps_chart(found), "steps")
 
 
@@ -56,7 +56,7 @@ def find_better() -> None:
     model = st.segmented_control(
         "Model", list(MODELS), default="linear", format_func=MODELS.__getitem__, required=True
     )
-    known = run.recall(LAST, ("search", model))
+    known = run.recall(("search", model))
     found = background.on_request(
         "Search", "search", f"{key} {model}", lambda: search(run, model), known, type="primary"
     )
@@ -64,17 +64,20 @@ def find_better() -> None:
         return
     start, best = found.trials[0], found.best
     with st.container(horizontal=True, vertical_alignment="center"):
-        if best is start:
+        if best.recipe == run.recipe:
             st.success("No change did measurably better. Keep your recipe.")
         else:
+            rise = "is" if best is start else f"goes from **{start.score:.4f}** to"
             st.markdown(
-                f"{found.metric} goes from **{start.score:.4f}** to "
-                f"**{best.score:.4f}**: {found.changes}.",
+                f"{found.metric} {rise} **{best.score:.4f}**: {found.changes(run.recipe)}.",
                 width="stretch",
             )
-            steps = {(step,): best.recipe.at((step,)) for step in STEPS}
+            steps = {(step,): best.recipe.step(step) for step in STEPS}
             st.button(
-                "Adopt the best recipe", type="primary", on_click=adopt, args=(steps, found.changes)
+                "Adopt the best recipe",
+                type="primary",
+                on_click=adopt,
+                args=(steps, found.changes(run.recipe)),
             )
     views.table(found.leaderboard(), height=300, column_config={found.metric: DIGITS})
     st.caption(f"On {found.basis}. The best of many tries flatters a little; the test rows do not.")
@@ -97,7 +100,7 @@ def test_rows() -> None:
         "test",
         key,
         lambda: score_test_rows(run),
-        run.recall(LAST, "test scores"),
+        run.recall("test scores"),
     )
     if found:
         table, basis = found

@@ -4,7 +4,6 @@ import streamlit as st
 
 from components import background, downloads, layout, views
 from preplab.engine import ledger
-from preplab.engine.run import LAST
 from preplab.export.outputs import describe_outputs
 from preplab.export.verify import verify
 from preplab.report.bundle import Bundle
@@ -19,13 +18,9 @@ ABOUT = {
     "bundle.zip": "The data, script, recipe, summary, fitted Pipeline and library versions.",
 }
 
-run = layout.require_run(
-    "export", "Take the prepared data, and the code that makes it again.", LAST
-)
+run = layout.require_run("export", "Take the prepared data, and the code that makes it again.")
 key = key_of(run.source.key, run.recipe)
-facts = background.wait(
-    "outputs", key, lambda: run.remember(LAST, key, lambda: describe_outputs(run))
-)
+facts = background.wait("outputs", key, lambda: run.remember(key, lambda: describe_outputs(run)))
 settings, effect = layout.columns()
 
 
@@ -64,7 +59,7 @@ def check_script() -> None:
         "Verify",
         "verify",
         key,
-        lambda: run.remember(LAST, ("verify", key), lambda: verify(Bundle(run))),
+        lambda: run.remember(("verify", key), lambda: verify(run)),
         icon=":material/fact_check:",
         help="Run the script in a fresh process on your file, and compare it with the download.",
     )

@@ -5,17 +5,15 @@ import streamlit as st
 from components import background, controls, forms, layout, views
 from preplab.advice.imputers import BASIS, compare_imputers
 from preplab.charts import impute
-from preplab.steps.impute import Imputer
+from preplab.steps.impute import Impute, Imputer
 
-run, settings, effect = layout.step_page(
-    "impute", "Most models refuse gaps. Fill them with values learned from the training rows."
-)
-step, kinds = run.recipe.impute, run.roles.features
+step, settings, effect = layout.step_page(Impute)
+chosen, kinds = step.settings, step.run.roles.features
 
 
 def filled() -> None:
-    name = views.pick_column(impute.filled_columns(run), key="impute")
-    views.chart(impute.filled_chart(run, name), "filled")
+    name = views.pick_column(impute.filled_columns(step), key=step.name)
+    views.chart(impute.filled_chart(step, name), "filled")
 
 
 def compare() -> None:
@@ -23,9 +21,9 @@ def compare() -> None:
     errors = background.on_request(
         "Compare imputers",
         "imputers",
-        run.keys["outliers"],
-        lambda: compare_imputers(run),
-        run.recall("outliers", "imputers"),
+        step.before.key,
+        lambda: compare_imputers(step),
+        step.before.recall("imputers"),
     )
     if errors is not None:
         means = errors.mean().sort_values()
@@ -40,40 +38,39 @@ def methods_for(kind: str) -> list[type[Imputer]]:
     return [method for method in Imputer.__subclasses__() if kind in method.fills]
 
 
-if step:
+if chosen:
     with settings:
         defaults = {
-            "number": ("numbers", step.numbers),
-            "category": ("categories", step.categories),
+            "number": ("numbers", chosen.numbers),
+            "category": ("categories", chosen.categories),
         }
         present = {kind: pair for kind, pair in defaults.items() if kind in kinds.values()}
         for kind, (key, method) in present.items():
-            controls.method(key.title(), ("impute", key), method, methods_for(kind))
+            controls.method(key.title(), (step.name, key), method, methods_for(kind))
         names = [
             name
-            for name in dict.fromkeys([*impute.holed_columns(run), *kinds])
+            for name in dict.fromkeys([*impute.holed_columns(step), *kinds])
             if kinds[name] in defaults
         ]
         controls.overrides(
-            "impute",
-            step.columns,
+            step.name,
+            chosen.columns,
             names,
             lambda name: defaults[kinds[name]][1],
             lambda name: methods_for(kinds[name]),
         )
         with controls.more_options():
-            forms.fields(step.numbers, ("impute", "numbers"), more=True)
-            forms.fields(step, ("impute",), more=True)
+            forms.fields(chosen.numbers, (step.name, "numbers"), more=True)
+            forms.fields(chosen, (step.name,), more=True)
 
 tabs: views.Tabs = {}
-if impute.holed_columns(run):
-    tabs["Gaps"] = lambda: views.chart(impute.main_chart(run), "gaps")
-    tabs |= {"Filled values": filled} if step else {}
-    tabs["Map"] = lambda: views.chart(impute.gap_map(run), "map")
+if impute.holed_columns(step):
+    tabs["Gaps"] = lambda: views.chart(impute.main_chart(step), "gaps")
+    tabs |= {"Filled values": filled} if chosen else {}
+    tabs["Map"] = lambda: views.chart(impute.gap_map(step), "map")
 layout.effect(
-    run,
-    "impute",
+    step,
     effect,
     tabs | ({"Compare imputers": compare} if "number" in kinds.values() else {}),
 )
-layout.footer(run, "impute")
+layout.footer(step.run, step.name)

@@ -6,13 +6,12 @@ import streamlit as st
 
 from components import background, downloads, layout, state, uploads, views
 from preplab.charts import newdata
-from preplab.engine.run import LAST
 from preplab.newdata.many_files import NewDataResult, apply_to_files
 from preplab.newdata.transformer import NewDataTransformer
 from preplab.runtime.words import quote
 
 why = "Give another file the same treatment, with the values learned from the training rows."
-run, project = layout.require_run("new_data", why, LAST), state.current()
+run, project = layout.require_run("new_data", why), state.current()
 settings, effect = layout.columns()
 
 
@@ -59,10 +58,10 @@ if source := project.attachment:
         return apply_to_files(NewDataTransformer.of(run), sources, out)
 
     with effect, views.explaining():
-        if isinstance(run.recall(LAST, out), NewDataResult) and not out.exists():
-            run.forget(LAST, out)
+        if isinstance(run.recall(out), NewDataResult) and not out.exists():
+            run.forget(out)
         with st.container(gap=None):
-            result = background.wait("apply", str(out), lambda: run.remember(LAST, out, transform))
+            result = background.wait("apply", str(out), lambda: run.remember(out, transform))
             size = f"**{result.drift.rows:,} × {result.head.shape[1]:,}**"
             st.markdown(f"{quote(source.name)}: {size} after the recipe.")
         with settings:

@@ -8,53 +8,51 @@ from preplab.recipe.schema import Edits
 from preplab.runtime.words import join, quote
 from preplab.steps.outliers import Detector
 
-run, settings, effect = layout.step_page(
-    "outliers", "A few wild rows can bend every mean and range. Test rows are never removed."
-)
-step = run.recipe.outliers
+step, settings, effect = layout.step_page(Detector)
+chosen = step.settings
 
 
 def scores() -> None:
-    if len(hit := outliers.hard_hit_classes(run)):
+    if len(hit := outliers.hard_hit_classes(step)):
         losses = join(f"{share:.0%} of class {quote(name)}" for name, share in hit.items())
         st.warning(f"This removes {losses}. A rare class can look unusual; consider Flag.")
-    views.chart(outliers.main_chart(run), "scores")
+    views.chart(outliers.main_chart(step), "scores")
 
 
 def scatter() -> None:
-    names = outliers.telling_columns(run)
+    names = outliers.telling_columns(step)
     with st.container(horizontal=True):
         x, y = (
-            views.pick_column(names, axis, "outliers", at)
+            views.pick_column(names, axis, step.name, at)
             for at, axis in enumerate(("Across", "Up"))
         )
-    views.chart(outliers.scatter(run, x, y), "scatter")
+    views.chart(outliers.scatter(step, x, y), "scatter")
 
 
 def distribution() -> None:
-    name = views.pick_column(outliers.telling_columns(run), key="outliers")
-    views.before_after(outliers.distributions(run, name), "outliers")
+    name = views.pick_column(outliers.telling_columns(step), key=step.name)
+    views.before_after(outliers.distributions(step, name), "outliers")
 
 
 def rows() -> None:
-    table = outliers.flagged_rows(run)
+    table = outliers.flagged_rows(step)
     config = {
         "Put back": st.column_config.CheckboxColumn(width=88),
         "Row": st.column_config.NumberColumn(width=62),
         "Score": st.column_config.NumberColumn(format="%.3f", width=56),
         "Why": st.column_config.TextColumn(width=560),
     }
-    if table.empty or run.recipe.at(("outliers", "action")) == "clip":
+    if table.empty or (chosen and chosen.action == "clip"):
         views.table(
             table.drop(columns="Put back"), "No row is beyond the cut.", column_config=config
         )
         return
 
     def put_back(row: int, _: str, ticked: bool) -> Edits:
-        number = int(table["Row"].iloc[row])
-        numbers = sorted({*run.put_back, number} if ticked else {*run.put_back} - {number})
+        number, saved = int(table["Row"].iloc[row]), set(outliers.put_back_rows(step))
+        numbers = sorted({*saved, number} if ticked else saved - {number})
         return {
-            ("outliers", "put_back"): {"digest": run.source.digest, "rows": numbers}
+            (step.name, "put_back"): {"digest": step.run.source.digest, "rows": numbers}
             if numbers
             else None
         }
@@ -62,7 +60,7 @@ def rows() -> None:
     widgets.grid(
         "outliers",
         table,
-        run.keys["outliers"],
+        step.after.key,
         put_back,
         column_config=config,
         disabled=["Row", "Score", "Why"],
@@ -73,31 +71,31 @@ def rows() -> None:
     )
 
 
-if step:
+if chosen:
     with settings:
-        numbers = [name for name, kind in run.roles.features.items() if kind == "number"]
+        numbers = [name for name, kind in step.run.roles.features.items() if kind == "number"]
         same = {
-            "columns": step.columns,
-            "put_back": step.put_back,
-            "action": "flag" if step.action == "flag" else "remove",
+            "columns": chosen.columns,
+            "put_back": chosen.put_back,
+            "action": "flag" if chosen.action == "flag" else "remove",
         }
         controls.method(
-            "Method", ("outliers",), step, Detector.__subclasses__(), start=lambda _: same
+            "Method", (step.name,), chosen, Detector.__subclasses__(), start=lambda _: same
         )
         with controls.more_options():
-            forms.fields(step, ("outliers",), more=True, names=numbers)
+            forms.fields(chosen, (step.name,), more=True, names=numbers)
     tabs: views.Tabs = {
         "Scores": scores,
         "Scatter": scatter,
         "Before and after": distribution,
         "Rows": rows,
     }
-    if run.roles.classes:
-        tabs["Classes"] = lambda: views.chart(outliers.class_chart(run), "classes")
-    layout.effect(run, "outliers", effect, tabs)
+    if step.run.roles.classes:
+        tabs["Classes"] = lambda: views.chart(outliers.class_chart(step), "classes")
+    layout.effect(step, effect, tabs)
 else:
     effect.info(
         "Turn this step on to score every training row and see why the unusual ones stand out. "
         "You can then remove them, only flag them, or put single rows back."
     )
-layout.footer(run, "outliers")
+layout.footer(step.run, step.name)

@@ -6,10 +6,10 @@ import streamlit as st
 
 from components import background, layout, navigation, state, uploads, views
 from preplab.projects.project import Project
-from preplab.recipe.schema import STEPS
 from preplab.runtime import limits
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import quote, size
+from preplab.steps.registry import STEPS
 
 layout.heading(
     "projects", "Each file is saved with its recipe on every change. Only this browser sees them."
@@ -23,9 +23,7 @@ def about(project: Project) -> str:
         facts, recipe = project.facts, project.recipe
     except PrepError:
         return ":red-badge[Damaged] This project cannot be opened."
-    steps = (
-        ", ".join(title for name, title in STEPS.items() if recipe.at((name,))) or "No steps yet"
-    )
+    steps = ", ".join(STEPS[name].title for name, _ in recipe.active_steps()) or "No steps yet"
     when = datetime.fromtimestamp(project.changed)
     return (
         f"**{quote(facts.name)}** {':blue-badge[In this tab]' * (project == opened)}  \n{steps} "

@@ -4,12 +4,10 @@ import streamlit as st
 
 from components import controls, forms, layout, views
 from preplab.charts import scale
-from preplab.steps.scale import Scaler
+from preplab.steps.scale import Scale, Scaler
 
-run, settings, effect = layout.step_page(
-    "scale", "Stop columns with large units from drowning out the rest."
-)
-step, names = run.recipe.scale, scale.measures(run)
+step, settings, effect = layout.step_page(Scale)
+chosen, names = step.settings, scale.measures(step)
 
 
 def boxes() -> None:
@@ -20,21 +18,23 @@ def boxes() -> None:
             for at in range(0, len(names), scale.BOXES)
         }
         start = pages[views.pick_column(list(pages), key="boxes")]
-    views.before_after(scale.box_plots(run, start), "boxes")
+    views.before_after(scale.box_plots(step, start), "boxes")
 
 
 def histograms() -> None:
-    views.before_after(scale.histograms(run, views.pick_column(names, key="scale")), "histograms")
+    views.before_after(
+        scale.histograms(step, views.pick_column(names, key=step.name)), "histograms"
+    )
 
 
 def normality() -> None:
-    views.before_after(scale.qq_plots(run, views.pick_column(names, key="scale")), "qq")
+    views.before_after(scale.qq_plots(step, views.pick_column(names, key=step.name)), "qq")
     st.caption("Dots on the dashed line mean a bell shape. Only power, quantile and log change it.")
 
 
 def compare() -> None:
     with st.container(horizontal=True):
-        first = views.pick_column(names, key="scale")
+        first = views.pick_column(names, key=step.name)
         others = [name for name in names if name != first]
         second = st.selectbox(
             "Against",
@@ -44,22 +44,22 @@ def compare() -> None:
             label_visibility="collapsed",
             width=300,
         )
-    chosen = [first, second] if second else [first]
+    pair = [first, second] if second else [first]
     views.chart(
-        run.remember("select", ("scalers", chosen), lambda: scale.side_by_side(run, chosen)),
+        step.before.remember(("scalers", pair), lambda: scale.side_by_side(step, pair)),
         "scalers",
     )
 
 
-if step:
+if chosen:
     with settings:
-        controls.method("Method", ("scale", "default"), step.default, Scaler.__subclasses__())
+        controls.method("Method", (step.name, "default"), chosen.default, Scaler.__subclasses__())
         controls.overrides(
-            "scale", step.columns, names, step.method_for, lambda _: Scaler.__subclasses__()
+            step.name, chosen.columns, names, chosen.method_for, lambda _: Scaler.__subclasses__()
         )
-        if forms.has_more(step.default):
+        if forms.has_more(chosen.default):
             with controls.more_options():
-                forms.fields(step.default, ("scale", "default"), more=True)
+                forms.fields(chosen.default, (step.name, "default"), more=True)
 
 tabs: views.Tabs = {
     "All columns": boxes,
@@ -67,5 +67,5 @@ tabs: views.Tabs = {
     "Q-Q plot": normality,
     "Compare scalers": compare,
 }
-layout.effect(run, "scale", effect, tabs if names else {})
-layout.footer(run, "scale")
+layout.effect(step, effect, tabs if names else {})
+layout.footer(step.run, step.name)

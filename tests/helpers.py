@@ -18,12 +18,14 @@ from preplab import cli
 from preplab.engine.run import Run
 from preplab.export.verify import difference
 from preplab.reading.source import Source
-from preplab.recipe.schema import STARTERS, Recipe
+from preplab.recipe.schema import Recipe
 from preplab.report.bundle import Bundle
 from preplab.runtime.cache import Cache
 from preplab.runtime.errors import PrepError
+from preplab.steps.registry import STEPS
 
 ROOT = Path(__file__).resolve().parent.parent
+STARTERS = {name: step.starter for name, step in STEPS.items()}
 FILL, ONE_HOT, STANDARD = STARTERS["impute"], STARTERS["encode"], STARTERS["scale"]
 AWKWARD = [
     "![x](http://127.0.0.1:9/x)",
@@ -98,14 +100,13 @@ def assert_script_agrees(found):
     ours.mkdir()
     for name, write in bundle.data_files.items():
         write(ours / name)
-    script = import_script(found)
     with (
         mock.patch.object(
             sys, "argv", ["pipeline.py", str(found.source.path), "--out", str(theirs)]
         ),
         warnings.catch_warnings(action="ignore", category=UserWarning),
     ):
-        script.main()
+        exec(compile(bundle.script, "pipeline.py", "exec"), {"__name__": "__main__"})
     assert sorted(path.name for path in theirs.iterdir()) == sorted(bundle.data_files)
     for name in bundle.data_files:
         assert not difference(ours / name, theirs / name)

@@ -5,13 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from preplab.advice.scoring import MODELS, MOST_ROWS, CrossValidation, Estimate
+from preplab.advice.scoring import MODELS, MOST_ROWS, CrossValidation, Estimate, baseline_of
 from preplab.engine.rows import Partition
-from preplab.engine.run import LAST, Run
-from preplab.portable.frames import sample_rows
-from preplab.recipe.schema import REMOVE, STEPS
+from preplab.engine.run import Run
+from preplab.export.outputs import describe_outputs
+from preplab.portable.sampling import sample_rows
+from preplab.recipe.schema import REMOVE
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import report
+from preplab.steps.registry import STEPS
 
 WHOLE = "Whole recipe"
 
@@ -20,7 +22,7 @@ WHOLE = "Whole recipe"
 class Evaluation:
     """`gains` has, for each step and model, the score with the step less the score without it.
 
-    `needed` has the steps without which a later one cannot run.
+    `needed` has the steps without which a later one, or the model, cannot run.
     """
 
     metric: str
@@ -47,11 +49,8 @@ class Evaluation:
             | {MODELS[m]: f"{g.verdict} ({_with_margin(g, '+')})" for m, g in gains.items()}
             for step, gains in self.gains.items()
         ]
-        rows += [
-            {"Step": s} | dict.fromkeys(MODELS.values(), "needed by a later step")
-            for s in self.needed
-        ]
-        order = [WHOLE, *STEPS.values()]
+        rows += [{"Step": s} | dict.fromkeys(MODELS.values(), "needed") for s in self.needed]
+        order = [WHOLE, *(step.title for step in STEPS.values())]
         return pd.DataFrame(sorted(rows, key=lambda row: order.index(row["Step"])))
 
 
@@ -61,13 +60,21 @@ def _with_margin(estimate: Estimate, sign: str = "") -> str:
 
 
 def evaluate(run: Run) -> Evaluation:
-    return run.remember(LAST, "evaluation", lambda: _evaluate(run))
+    return run.remember("evaluation", lambda: _evaluate(run))
+
+
+def need_ready(run: Run) -> None:
+    if obstacle := describe_outputs(run).obstacle:
+        raise PrepError(f"{obstacle} Scores are of the data that Export gives, so mend that first.")
 
 
 def _evaluate(run: Run) -> Evaluation:
     validation, recipe, models = CrossValidation(run), run.recipe, list(MODELS)
-    others = {WHOLE: recipe.without_steps()}
-    others |= {title: recipe.edit({(s,): REMOVE}) for s, title in STEPS.items() if recipe.at((s,))}
+    others = {WHOLE: baseline_of(recipe)}
+    others |= {
+        STEPS[name].title: recipe.edit({(name,): REMOVE}) for name, _ in recipe.active_steps()
+    }
+    need_ready(run)
     report("Scoring the recipe")
     ours, needed = validation.score(recipe, models), []
     without: dict[str, Any] = {}
@@ -77,8 +84,7 @@ def _evaluate(run: Run) -> Evaluation:
             place / (len(others) + 1),
         )
         try:
-            is_baseline = title != WHOLE and other == others[WHOLE]
-            without[title] = without[WHOLE] if is_baseline else validation.score(other, models)
+            without[title] = validation.score(other, models)
         except PrepError:
             if title == WHOLE:
                 raise
@@ -86,10 +92,10 @@ def _evaluate(run: Run) -> Evaluation:
     return Evaluation(
         validation.metric,
         validation.basis,
-        {name: Estimate.of(ours[name]) for name in models},
-        {name: Estimate.of(without[WHOLE][name]) for name in models},
+        {name: validation.estimate(ours[name]) for name in models},
+        {name: validation.estimate(without[WHOLE][name]) for name in models},
         {
-            title: {m: Estimate.of(ours[m] - scores[m]) for m in models}
+            title: {m: validation.estimate(ours[m] - scores[m]) for m in models}
             for title, scores in without.items()
         },
         needed,
@@ -100,19 +106,21 @@ def score_test_rows(run: Run) -> tuple[pd.DataFrame, str]:
     """The one look at the test rows, and the rows that it rests on."""
 
     def score() -> tuple[pd.DataFrame, str]:
-        validation, test = CrossValidation(run), run.stage("data").rows.test
+        validation, test = CrossValidation(run), run.start.rows.test
         held = sample_rows(pd.DataFrame(index=test), 2 * MOST_ROWS, run.recipe.seed).index
+        need_ready(run)
         report("Scoring the test rows")
         recipes = {
-            f"Baseline {validation.metric}": run.recipe.without_steps(),
+            f"Baseline {validation.metric}": baseline_of(run.recipe),
             f"Recipe {validation.metric}": run.recipe,
         }
         tasks = [(recipe, Partition(validation.rows, held, {})) for recipe in recipes.values()]
         scores = dict(zip(recipes, validation.score_folds(tasks, list(MODELS)), strict=True))
+        fitted = len(validation.fold_run(*tasks[-1]).stage().features)
         basis = (
-            f"Fitted on {len(validation.rows):,} of {validation.available:,} training rows, "
-            f"and scored on {len(held):,} of {len(test):,} test rows."
+            f"The recipe's models are fitted on {fitted:,} of {validation.available:,} training "
+            f"rows, and scored on {len(held):,} of {len(test):,} test rows."
         )
         return pd.DataFrame(scores).rename(MODELS).rename_axis("Model").reset_index(), basis
 
-    return run.remember(LAST, "test scores", score)
+    return run.remember("test scores", score)

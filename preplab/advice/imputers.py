@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from preplab.engine import fast
-from preplab.engine.run import Run
-from preplab.portable.frames import sample_rows
+from preplab import fast
+from preplab.engine.run import StepRun
+from preplab.portable.sampling import sample_rows
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import checking_only, report
 from preplab.stats.profile import gap_counts
-from preplab.steps.impute import Imputer
+from preplab.steps.impute import Impute, Imputer
 
 ROWS, COLUMNS, HIDDEN = 3000, 40, 0.15
 BASIS = (
@@ -20,16 +20,15 @@ BASIS = (
 )
 
 
-def compare_imputers(run: Run) -> pd.DataFrame:
+def compare_imputers(step: StepRun[Impute]) -> pd.DataFrame:
     """Each method's root mean squared error by column, in the column's standard deviations."""
-    return run.remember("outliers", "imputers", lambda: _compare(run))
+    return step.before.remember("imputers", lambda: _compare(step))
 
 
-def _compare(run: Run) -> pd.DataFrame:
-    gaps = gap_counts(run, "outliers").sort_values(ascending=False, kind="stable")
-    rows = sample_rows(
-        run.before("impute").features.select_dtypes("float64"), ROWS, run.recipe.seed
-    )
+def _compare(step: StepRun[Impute]) -> pd.DataFrame:
+    run = step.run
+    gaps = gap_counts(step.before).sort_values(ascending=False, kind="stable")
+    rows = sample_rows(step.before.features.select_dtypes("float64"), ROWS, run.recipe.seed)
     truth = rows[
         [n for n in gaps.index if n in rows and rows[n].count() >= 10 and rows[n].std() > 0][
             :COLUMNS
@@ -47,8 +46,8 @@ def _compare(run: Run) -> pd.DataFrame:
     ]
     for place, method in enumerate(methods):
         report(f"Filling with: {method.title}", place / len(methods))
-        given = replace(run.given(holed), types=dict.fromkeys(holed, "number"))
+        data = replace(step.input, table=holed, types=dict.fromkeys(holed, "number"))
         with checking_only():
-            filled = fast.fit_transform(method.estimator(given), holed)
+            filled = fast.fit_transform(method.estimator(data), holed)
         errors[method.title] = ((filled - truth).where(hidden) ** 2).mean() ** 0.5 / truth.std()
     return pd.DataFrame(errors)

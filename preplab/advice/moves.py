@@ -8,10 +8,13 @@ from sklearn.linear_model import Ridge
 
 from preplab.advice.scoring import CrossValidation
 from preplab.engine.rows import Partition
-from preplab.recipe.schema import REMOVE, STARTERS, STEPS, Edits, Recipe
+from preplab.engine.run import Run
+from preplab.fast.levels import levels_of
+from preplab.recipe.schema import REMOVE, Edits, Recipe
 from preplab.runtime.words import count
-from preplab.steps.encode import levels_of
 from preplab.steps.ordering import natural_order
+from preplab.steps.registry import STEPS
+from preplab.steps.scale import Scale
 from preplab.steps.select import Select, Variance
 
 Move = tuple[str, Edits]
@@ -38,33 +41,26 @@ def moves(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[M
         k: table[[n for n in table if run.roles.features[n] == k]]
         for k in ("number", "category", "date")
     }
-    for step in ("impute", "encode"):
-        if not best().at((step,)):
-            yield f"Turn on {step}", {(step,): STARTERS[step]}
     for title, scaler in SCALERS.items():
         yield f"Use {title}", {("scale", "default"): scaler}
     yield from _encodings(kinds["category"], kinds["date"])
     yield from _fills(kinds["number"], kinds["category"], best())
     yield from _splines(validation, best)
     yield "Clip far-out values", {("outliers",): {"method": "iqr", "action": "clip", "factor": 3}}
-    yield "Remove outliers", {("outliers",): STARTERS["outliers"]}
+    yield "Remove outliers", {("outliers",): STEPS["outliers"].starter}
     # Slow to fit, so late: every later trial would pay for it again.
     yield "Use the power transform", {("scale", "default"): {"method": "power"}}
-    width = _features(validation, best(), "encode").shape[1]
+    width = _on_all_rows(validation, best()).step(Select).before.features.shape[1]
     if 8 <= width <= 150:
         yield f"Keep the best {width // 2} columns", {("select", "best_k"): {"k": width // 2}}
     yield "Use PCA", {("pca",): {"variance": 0.95}}
     for step in ("pca", "select", "outliers", "scale"):
-        if best().at((step,)) != Select(variance=Variance()):  # It only drops constant columns.
-            yield f"Turn off {STEPS[step]}", {(step,): REMOVE}
+        if best().step(step) != Select(variance=Variance()):  # It only drops constant columns.
+            yield f"Turn off {STEPS[step].title}", {(step,): REMOVE}
 
 
-def _features(validation: CrossValidation, recipe: Recipe, stage: str) -> pd.DataFrame:
-    return (
-        validation.fold_run(recipe, Partition(validation.rows, validation.rows[:0], {}))
-        .stage(stage)
-        .features
-    )
+def _on_all_rows(validation: CrossValidation, recipe: Recipe) -> Run:
+    return validation.fold_run(recipe, Partition(validation.rows, validation.rows[:0], {}))
 
 
 def _encodings(categories: pd.DataFrame, dates: pd.DataFrame) -> Iterator[Move]:
@@ -94,8 +90,10 @@ def _encodings(categories: pd.DataFrame, dates: pd.DataFrame) -> Iterator[Move]:
 
 
 def _fills(numbers: pd.DataFrame, categories: pd.DataFrame, recipe: Recipe) -> Iterator[Move]:
+    if recipe.impute is None:
+        return
     if numbers.isna().any(axis=None):
-        marked = bool(recipe.at(("impute", "indicators")))
+        marked = recipe.impute.indicators
         yield (
             f"{'Drop' if marked else 'Add'} gap indicators",
             {("impute", "indicators"): not marked},
@@ -132,9 +130,10 @@ def _splines(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterato
 
 def _curved_columns(validation: CrossValidation, recipe: Recipe) -> tuple[list[str], list[str]]:
     """The measures, and those along which a linear fit's errors wander, the clearest first."""
-    measures = _features(validation, recipe, "select").select_dtypes("float64")
+    scale = _on_all_rows(validation, recipe).step(Scale)
+    measures = scale.before.features.select_dtypes("float64")
     measures = measures.loc[:, (measures.nunique() > 2) & measures.notna().all()]
-    inputs = _features(validation, recipe, "scale").select_dtypes("number").fillna(0)
+    inputs = scale.after.features.select_dtypes("number").fillna(0)
     if measures.empty or inputs.empty:
         return [], []
     target = validation.run.target(inputs.index)

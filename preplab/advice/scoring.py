@@ -7,26 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.preprocessing import OneHotEncoder
 
-from preplab.engine import fast
+from preplab.engine.readiness import obstacles
 from preplab.engine.rows import Partition
-from preplab.engine.run import LAST, Run, previous
-from preplab.portable.frames import sample_rows
+from preplab.engine.run import Run
+from preplab.portable.sampling import sample_rows
 from preplab.recipe.schema import Recipe
 from preplab.runtime import limits
-from preplab.runtime.cache import Cache
+from preplab.runtime.cache import Cache, key_of
 from preplab.runtime.errors import PrepError
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.progress import checking_only
 from preplab.runtime.words import count, quote
+from preplab.steps.operations import FittedOperation
 from preplab.steps.split import RandomSplit
 
 MODELS = {
@@ -68,19 +66,16 @@ def score_model(model: Any, train: Any, y: np.ndarray, test: Any, truth: np.ndar
     return float(np.mean([roc_auc_score(truth == c, chances[:, at]) for at, c in seen] or np.nan))
 
 
-def _as_matrices(train: pd.DataFrame, test: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The least that a model needs: any gaps left get the mean, and any text left is one-hot."""
-    numeric = train.select_dtypes("number").shape[1] == train.shape[1]
-    if numeric and not (train.isna().any(axis=None) or test.isna().any(axis=None)):
-        return train.to_numpy(dtype="float64"), test.to_numpy(dtype="float64")
-    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=50, sparse_output=False)
-    finish = make_column_transformer(
-        (SimpleImputer(keep_empty_features=True), make_column_selector(dtype_include="number")),
-        (one_hot, make_column_selector(dtype_exclude=["number", "datetime"])),
-    )
-    if not (matrix := finish.fit_transform(train)).shape[1]:
-        raise PrepError("No feature is left that a model can use. Turn on Encode for dates.")
-    return matrix, finish.transform(test)
+def baseline_of(recipe: Recipe) -> Recipe:
+    """The least that a model needs, on the same rows and columns."""
+    fill = {"numbers": {"method": "mean"}, "categories": {"method": "own_level"}}
+    return recipe.without_steps().edit({("impute",): fill}).with_step("encode")
+
+
+def _as_matrices(*parts: pd.DataFrame) -> list[np.ndarray]:
+    if found := obstacles(*parts):
+        raise PrepError(f"A model would refuse this data: {'; '.join(found)}.")
+    return [part.to_numpy(dtype="float64") for part in parts]
 
 
 class CrossValidation:
@@ -88,10 +83,8 @@ class CrossValidation:
 
     def __init__(self, run: Run, folds: int = 5) -> None:
         self.run, self.cache = run, Cache(min(limits.memory_budget() // 8, 2**29))
-        partition, roles = run.stage("data").rows, run.roles
-        self.metric = (
-            "R²" if run.given(pd.DataFrame()).need_target("Scoring") == "regression" else "AUC"
-        )
+        partition, roles = run.start.rows, run.roles
+        self.metric = "R²" if run.input(run.start).need_target("Scoring") == "regression" else "AUC"
         most = max(1000, min(MOST_ROWS, MOST_CELLS // max(1, len(roles.features))))
         self.rows = sample_rows(pd.DataFrame(index=partition.train), most, run.recipe.seed).index
         self.available, table = len(partition.train), run.table.frame.loc[self.rows]
@@ -117,6 +110,9 @@ class CrossValidation:
         way = (self.run.recipe.split or RandomSplit()).title.lower()
         return f"{rows}, split {way} into {len(self.folds)} folds"
 
+    def estimate(self, values: np.ndarray) -> "Estimate":
+        return Estimate.of(values, float(np.mean([len(f.test) / len(f.train) for f in self.folds])))
+
     def score(self, recipe: Recipe, models: list[str]) -> dict[str, np.ndarray]:
         """Each model's score in each fold."""
         scores = self.score_folds([(recipe, fold) for fold in self.folds], models)
@@ -125,20 +121,17 @@ class CrossValidation:
             raise PrepError("The target hardly varies within the folds, so no score can be given.")
         return result
 
-    def _held_out(self, run: Run, name: str) -> pd.DataFrame:
-        """A fold's scoring rows after a stage, remembered so that trials share earlier stages."""
+    def matrices(self, recipe: Recipe, fold: Partition) -> tuple[pd.Index, list[np.ndarray]]:
+        """The rows that a model learns from in a fold, and its input for these and the others."""
 
-        def transform() -> pd.DataFrame:
-            if name == "data":
-                return run.table.frame[list(run.roles.features)].loc[run.stage(name).rows.test]
-            # Impute refits the clipping when it drops rows, so then that is applied anew.
-            again = name == "impute" and run.stage(name).sparse is not None
-            table = self._held_out(run, "data" if again else previous(name))
-            for step in run.stage(name).steps[1:] if again else run.stage(name).steps_of(name):
-                table = fast.transform(step.estimator, table)
-            return table
+        def remembered(operation: FittedOperation, table: pd.DataFrame) -> pd.DataFrame:
+            key = key_of(operation.key, "held out", hash(fold.test.to_numpy().tobytes()))
+            return self.cache.get(key, lambda: operation.transform(table))
 
-        return run.remember(name, "held out", transform)
+        run = self.fold_run(recipe, fold)
+        stage, rows = run.stage(), run.table.frame.loc[fold.test]
+        held_out = run.fitted_recipe(stage).features(rows, remembered)
+        return stage.features.index, _as_matrices(stage.output, held_out)
 
     def fold_run(self, recipe: Recipe, fold: Partition) -> Run:
         return Run(self.run.source, self.run.table, recipe, self.cache, fold)
@@ -153,10 +146,8 @@ class CrossValidation:
             return in_threads(lambda task: self._score_fold(*task, models), tasks, "Scoring")
 
     def _score_fold(self, recipe: Recipe, fold: Partition, models: list[str]) -> dict[str, float]:
-        run = self.fold_run(recipe, fold)
-        stage = run.stage()
-        train, test = _as_matrices(stage.features, self._held_out(run, LAST))
-        y, truth = (np.asarray(run.target(rows)) for rows in (stage.features.index, fold.test))
+        run, (rows, (train, test)) = self.run, self.matrices(recipe, fold)
+        y, truth = (np.asarray(run.target(part)) for part in (rows, fold.test))
         return {
             name: score_model(
                 build_model(name, run.roles.task, train.shape, self.classes, recipe.seed),
@@ -177,12 +168,13 @@ class Estimate:
     margin: float
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Estimate":
+    def of(cls, values: np.ndarray, held_out_ratio: float) -> "Estimate":
+        """`held_out_ratio` is the scored rows for each row that was learned from."""
         # Folds share training rows, so the plain error is too small (Nadeau and Bengio, 2003).
         values = values[np.isfinite(values)]
         if (folds := len(values)) < 2:
             return cls(float(values.sum()), np.inf)
-        error = values.std(ddof=1) * np.sqrt(1 / folds + 1 / (folds - 1))
+        error = values.std(ddof=1) * np.sqrt(1 / folds + held_out_ratio)
         return cls(float(values.mean()), float(stats.t.ppf(0.975, folds - 1) * error))
 
     @property

@@ -6,10 +6,12 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from preplab.advice.evaluate import need_ready
 from preplab.advice.moves import moves
 from preplab.advice.scoring import MODELS, CrossValidation
-from preplab.engine.run import LAST, Run
-from preplab.recipe.schema import STEPS, Recipe
+from preplab.advice.suggest import ready_for_a_model
+from preplab.engine.run import Run
+from preplab.recipe.schema import Recipe
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import report
 
@@ -53,10 +55,10 @@ class Search:
             *(f"{t.change}: {self.metric} {t.score:.4f}." for t in self.trials if t.kept),
         ]
 
-    @property
-    def changes(self) -> str:
-        """What sets the best recipe apart from the first."""
-        return "; ".join(t.change[0].lower() + t.change[1:] for t in self.trials[1:] if t.kept)
+    def changes(self, recipe: Recipe) -> str:
+        """What sets the best recipe apart from the one that the search was given."""
+        kept = [trial.change for trial in self.trials if trial.kept and trial.recipe != recipe]
+        return "; ".join(change[0].lower() + change[1:] for change in kept)
 
     def leaderboard(self) -> pd.DataFrame:
         rows = [
@@ -76,15 +78,16 @@ class Search:
 
 
 def search(run: Run, model: str = "linear") -> Search:
-    return run.remember(LAST, ("search", model), lambda: _search(run, model))
+    return run.remember(("search", model), lambda: _search(run, model))
 
 
 def _search(run: Run, model: str) -> Search:
-    validation = CrossValidation(run, folds=5 if len(run.stage("data").features) < 4000 else 3)
+    ready = ready_for_a_model(run)
+    need_ready(ready)
+    validation = CrossValidation(run, folds=5 if len(run.start.features) < 4000 else 3)
     report("Scoring the current recipe")
-    start = Trial(
-        "The starting recipe", run.recipe, validation.score(run.recipe, [model])[model], True
-    )
+    change = "The starting recipe" if ready is run else "Fill and encode, as a model needs"
+    start = Trial(change, ready.recipe, validation.score(ready.recipe, [model])[model], True)
     found = Search(model, validation.metric, validation.basis, [start])
     most = min(
         MOST_TRIALS, max(5, 6000 // max(1, len(run.roles.features)))
@@ -114,8 +117,6 @@ def _wins(recipe: Recipe, scores: np.ndarray, best: Trial) -> bool:
 
 
 def _complexity(recipe: Recipe) -> int:
-    steps = [recipe.at((step,)) for step in STEPS]
-    overrides = sum(
-        len(recipe.at((step, "columns")) or ()) for step in ("impute", "encode", "scale")
-    )
-    return sum(map(bool, steps)) + overrides + bool(recipe.at(("impute", "indicators")))
+    steps = [step for _, step in recipe.active_steps()]
+    overrides = sum(len(getattr(step, "columns", None) or ()) for step in steps)
+    return len(steps) + overrides + bool(recipe.impute and recipe.impute.indicators)

@@ -1,13 +1,19 @@
 """A complete, cautious recipe for a table, with a reason for each choice."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from preplab.advice.findings import findings
 from preplab.advice.training import Training
+from preplab.engine.readiness import obstacles
 from preplab.engine.run import Run
+from preplab.export.outputs import describe_outputs
 from preplab.recipe.schema import Recipe
-from preplab.runtime.words import count, listing
+from preplab.runtime.errors import PrepError
+from preplab.runtime.words import count, join, listing
+from preplab.steps.base import Method, Path
+from preplab.steps.registry import STEPS
 
 MOST_DUMMIES = 500
 
@@ -18,9 +24,18 @@ class Suggestion:
     reasons: list[str]
 
 
+@dataclass(frozen=True)
+class Advice:
+    """One step's settings, or None for off. It `is_needed` if models may depend on it."""
+
+    settings: dict[str, Any] | None
+    reasons: list[str]
+    is_needed: bool = False
+
+
 def suggest_recipe(run: Run) -> Suggestion:
-    """Keeps the user's reading options, types, roles, target and split, and replaces the steps."""
-    recipe, reasons = run.recipe.without_steps(), []
+    """Keeps whatever the user has chosen, unless it cannot run, and adds what is missing."""
+    recipe, reasons = run.recipe, []
     if target := run.roles.target:
         recipe = recipe.edit({("target", "task"): run.roles.task})
         if not recipe.split:
@@ -31,34 +46,80 @@ def suggest_recipe(run: Run) -> Suggestion:
         if run.table.columns[target].type == "category":
             recipe = recipe.edit({("target", "encode"): True})
             reasons.append("Write the target's classes as 0, 1, 2, …, which every model accepts.")
-    for finding in findings(run.with_recipe(recipe)):
-        if finding.sure:
-            recipe = recipe.edit(finding.edits(recipe))
-        if finding.sure or finding.severity == "serious":
-            reasons.append(
-                f"{finding.fix if finding.sure else 'Left for you to judge'}: {finding.text}"
-            )
-    data = Training(run.with_recipe(recipe))
-    reasons.append(
-        "Keep all rows: unusual ones are often real, and nothing says that these are not."
-    )
-    steps = {
-        "impute": _impute(data, reasons),
-        "encode": _encode(data, reasons),
-        "select": {"variance": {}},
-        "scale": {"default": {"method": "standard"}},
-    }
-    reasons += [
-        "Drop only constant columns, since others may each carry something.",
-        "Standardise the measures, so that no column rules by its units.",
-        "No PCA: it costs the columns their meaning, and nothing says that it would help.",
-    ]
-    recipe = recipe.edit({(name,): settings for name, settings in steps.items()})
-    run.with_recipe(recipe).stage()  # A suggestion that cannot run is refused here, with the cause.
-    return Suggestion(recipe, reasons)
+    run = run.with_recipe(_with_safe_fixes(run.with_recipe(recipe), reasons))
+    data = Training(run)
+    for name in STEPS:
+        run = _with_step(
+            run, name, ADVICE[name](data) if name in ADVICE else Advice(None, []), reasons
+        )
+    if left := obstacles(run.stage().output):
+        reasons.append(f"With your own settings, most models will refuse the data: {left[0]}.")
+    return Suggestion(run.recipe, reasons)
 
 
-def _impute(data: Training, reasons: list[str]) -> dict[str, Any]:
+def _with_safe_fixes(run: Run, reasons: list[str]) -> Recipe:
+    recipe = run.recipe
+    for finding in findings(run):
+        edits = finding.edits(recipe)
+        overrules = any(isinstance(run.recipe.at(path), str) for path in edits)
+        if finding.sure and not overrules:
+            recipe = recipe.edit(edits)
+            reasons.append(f"{finding.fix}: {finding.text}")
+        elif finding.sure or finding.severity == "serious":
+            left = "Left as you set it" if overrules else "Left for you to judge"
+            reasons.append(f"{left}: {finding.text}")
+    return recipe
+
+
+def _with_step(run: Run, name: str, advice: Advice, reasons: list[str]) -> Run:
+    """A suggestion that cannot run either is refused here, with the cause."""
+    own, title = run.recipe.step(name), STEPS[name].title
+    if own is not None:
+        recipe, filled = _completed(run.recipe, name, advice)
+        try:
+            run.with_recipe(recipe).stage(name)
+        except PrepError as error:
+            reasons.append(f"Replaced your {title} settings, which cannot run. {error}")
+        else:
+            added = f", but replaced {join(filled)}" if filled else ""
+            reasons.append(f"Kept your {title} settings{added}.")
+            return run.with_recipe(recipe)
+    reasons += advice.reasons
+    run = run.with_recipe(run.recipe.edit({(name,): advice.settings}))
+    run.stage(name)
+    return run
+
+
+def _completed(recipe: Recipe, name: str, advice: Advice) -> tuple[Recipe, list[str]]:
+    """The advice's methods, where a step that is on leaves whole kinds of column as they are."""
+    own, advised = recipe.step(name), recipe.edit({(name,): advice.settings}).step(name)
+    edits: dict[Path, Any] = {}
+    changes = []
+    if own is None or advised is None or not (advice.is_needed or getattr(own, "columns", None)):
+        return recipe, []
+    for key, mine in own:
+        theirs = getattr(advised, key)
+        if isinstance(mine, Method) and mine.method == "none" != theirs.method:
+            edits[name, key] = theirs
+            changes.append(f"“{mine.title}” with “{theirs.title}”")
+            if key == "default":  # With the exceptions that the advice makes to it.
+                edits[name, "columns"] = dict(advised)["columns"] | dict(own)["columns"]
+    return recipe.edit(edits), list(dict.fromkeys(changes))
+
+
+def ready_for_a_model(run: Run) -> Run:
+    """The run with only those suggested steps without which a model would refuse its data."""
+    if not describe_outputs(run).obstacles:
+        return run
+    data = Training(run)
+    for name in [name for name in STEPS if name in ADVICE]:
+        if (advice := ADVICE[name](data)).is_needed:
+            run = _with_step(run, name, advice, [])
+    return run
+
+
+def _impute(data: Training) -> Advice:
+    reasons = []
     holed = {kind: [n for n in data.named(kind) if data.gaps[n]] for kind in ("number", "category")}
     if holed["number"]:
         reasons.append(
@@ -69,23 +130,25 @@ def _impute(data: Training, reasons: list[str]) -> dict[str, Any]:
         reasons.append(f"Make gaps a level of their own in {listing(holed['category'], 3)}.")
     if not any(holed.values()):
         reasons.append("Fill with the median or commonest level, in case new rows have gaps.")
-    return {
+    settings = {
         "numbers": {"method": "median"},
         "categories": {"method": "own_level" if holed["category"] else "most_frequent"},
         "indicators": bool(holed["number"]),
     }
+    return Advice(settings, reasons, is_needed=True)
 
 
-def _encode(data: Training, reasons: list[str]) -> dict[str, Any]:
+def _encode(data: Training) -> Advice:
+    reasons = []
     sizes = {name: len(counts) for name, counts in data.levels.items()}
     most = next(
         (n for n in (50, 15, 5) if sum(s for s in sizes.values() if s < n) <= MOST_DUMMIES), 3
     )
     many = [name for name, size in sizes.items() if size >= most]
-    given = data.run.given(data.features)
+    inputs = data.run.input(data.run.start)
     method = (
         "target"
-        if given.task and given.classes != 1 and given.classes <= 10 and data.rows >= 50
+        if inputs.task and inputs.classes != 1 and inputs.classes <= 10 and data.rows >= 50
         else "frequency"
     )
     if few := [name for name in sizes if name not in many]:
@@ -98,4 +161,28 @@ def _encode(data: Training, reasons: list[str]) -> dict[str, Any]:
         )
     if dates := data.named("date"):
         reasons.append(f"Turn {listing(dates, 3)} into year, month, day and weekday.")
-    return {"default": {"method": "one_hot"}, "columns": {n: {"method": method} for n in many}}
+    settings = {"default": {"method": "one_hot"}, "columns": {n: {"method": method} for n in many}}
+    return Advice(settings, reasons, is_needed=True)
+
+
+def _always(settings: dict[str, Any] | None, reason: str) -> Callable[[Training], Advice]:
+    return lambda _: Advice(settings, [reason])
+
+
+ADVICE = {
+    "outliers": _always(
+        None, "Keep all rows: unusual ones are often real, and nothing says that these are not."
+    ),
+    "impute": _impute,
+    "encode": _encode,
+    "select": _always(
+        {"variance": {}}, "Drop only constant columns, since others may each carry something."
+    ),
+    "scale": _always(
+        {"default": {"method": "standard"}},
+        "Standardise the measures, so that no column rules by its units.",
+    ),
+    "pca": _always(
+        None, "No PCA: it costs the columns their meaning, and nothing says that it would help."
+    ),
+}

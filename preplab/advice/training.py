@@ -8,9 +8,9 @@ from functools import cached_property
 import pandas as pd
 
 from preplab.engine.run import Run
-from preplab.portable.frames import sample_rows
-from preplab.stats.profile import Spread, gap_counts, spreads
-from preplab.steps.encode import level_counts
+from preplab.fast.levels import level_counts
+from preplab.portable.sampling import sample_rows
+from preplab.stats.profile import Spread, gap_counts, spread_of, spreads
 
 SAMPLE = 5000
 GAP_CODE = re.compile(r"-?9{2,}[0-9]?|-9|-?(8{3,}|7{3,})|-[12]0{2,}|-1|-32768|65535")
@@ -31,17 +31,17 @@ class Training:
     """The training rows, summarised once for all the checks."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.features = run, run.stage("data").features
+        self.run, self.features = run, run.start.features
         self.rows = len(self.features)
         self.sample = sample_rows(self.features, SAMPLE, run.recipe.seed)
-        self.gaps = gap_counts(run, "data")
+        self.gaps = gap_counts(run.start)
 
     def named(self, kind: str) -> list[str]:
         return [name for name, found in self.run.roles.features.items() if found == kind]
 
     @cached_property
     def numbers(self) -> dict[str, Spread]:
-        return spreads(self.run, "data", self.named("number"))
+        return spreads(self.run.start, self.named("number"))
 
     @cached_property
     def levels(self) -> dict[str, pd.Series]:
@@ -49,9 +49,16 @@ class Training:
 
     @cached_property
     def gap_codes(self) -> list[tuple[str, GapCode]]:
-        varied = {name: spread for name, spread in self.numbers.items() if spread.distinct > 3}
+        columns = {name: (self.features[name], spread) for name, spread in self.numbers.items()}
+        if (
+            target := self.run.target(self.features.index)
+        ) is not None and not self.run.roles.classes:
+            columns[str(target.name)] = (target, spread_of(target))
         return [
-            (name, code) for name in varied for code in _codes(self.features[name], varied[name])
+            (name, code)
+            for name, (column, spread) in columns.items()
+            if spread.distinct > 3
+            for code in _codes(column, spread)
         ]
 
 

@@ -6,10 +6,10 @@ import plotly.graph_objects as go
 
 from preplab.charts import figures
 from preplab.engine.run import Run
+from preplab.fast.levels import level_counts
 from preplab.portable.names import unique_names
 from preplab.runtime.words import count
 from preplab.stats.profile import column_facts, numbers_of, spread_of
-from preplab.steps.encode import level_counts
 
 
 def columns_table(run: Run) -> pd.DataFrame:
@@ -21,7 +21,7 @@ def columns_table(run: Run) -> pd.DataFrame:
             "Gaps": facts["missing"],
             "Distinct": facts["distinct"],
             "Shape": facts["bars"],
-            "Gap markers": "; ".join(run.recipe.at(("columns", facts["name"], "missing")) or []),
+            "Gap markers": "; ".join(run.recipe.column(facts["name"]).missing),
         }
         for facts in column_facts(run)
     ]
@@ -29,7 +29,7 @@ def columns_table(run: Run) -> pd.DataFrame:
 
 
 def _training(run: Run, name: str) -> pd.Series:
-    return run.table.frame[name].take(run.stage("data").rows.train)
+    return run.table.frame[name].take(run.start.rows.train)
 
 
 def distribution(run: Run, name: str) -> go.Figure:
@@ -83,7 +83,7 @@ def size(run: Run) -> str:
 
 
 def outcome(run: Run) -> str:
-    rows = run.stage("data").rows
+    rows = run.start.rows
     parts = [f"{len(rows.train):,} train", f"{len(rows.test):,} test"] if len(rows.test) else []
     parts += [f"{len(index):,} set aside ({reason})" for reason, index in rows.removed.items()]
     return " · ".join([size(run), *parts])

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from preplab.portable.frames import sample_rows
+from preplab.fast.levels import level_counts
+from preplab.portable.sampling import sample_rows
 from preplab.runtime.words import shorten
 from preplab.stats.profile import Spread, numbers_of
-from preplab.steps.encode import level_counts
 
 # Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
 BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"
@@ -199,9 +199,9 @@ def boxes(spreads: Mapping[Any, Spread], series: str, value: str = "Value") -> g
 
 def sampled(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, str]:
     rows = sample_rows(table, POINTS, seed)
-    return rows, f"A seeded sample of {len(rows):,} of {len(table):,} rows." * (
-        len(rows) < len(table)
-    )
+    return rows, f"A seeded sample of {len(rows):,} of {len(table):,} rows." if len(rows) < len(
+        table
+    ) else ""
 
 
 def points(

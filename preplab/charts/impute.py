@@ -5,55 +5,56 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.engine.run import Run
+from preplab.engine.run import StepRun
 from preplab.portable.filling import ModelFill
 from preplab.runtime.words import count, number
 from preplab.stats.profile import gap_counts
+from preplab.steps.impute import Impute
 
 MAP_BANDS = 120
 
 
-def holed_columns(run: Run) -> list[str]:
+def holed_columns(step: StepRun[Impute]) -> list[str]:
     """The columns with gaps before the step, the worst first."""
-    gaps = gap_counts(run, "outliers")
+    gaps = gap_counts(step.before)
     return list(gaps[gaps > 0].sort_values(ascending=False, kind="stable").index)
 
 
-def outcome(run: Run) -> str:
-    before, holed = int(gap_counts(run, "outliers").sum()), len(holed_columns(run))
+def outcome(step: StepRun[Impute]) -> str:
+    before, holed = int(gap_counts(step.before).sum()), len(holed_columns(step))
     if not before:
         return "The training rows have no gaps. This step still fills any in test or new rows."
     found = f"**{count(before, 'gap')}** in {count(holed, 'column')}"
-    if not run.recipe.impute:
+    if not step.settings:
         return f"{found}."
-    rows = len(run.before("impute").features) - len(run.stage("impute").features)
-    columns = sum(len(step.dropped) for step in run.stage("impute").steps_of("impute"))
+    rows = len(step.before.features) - len(step.after.features)
+    columns = sum(len(operation.dropped) for operation in step.operations)
     dropped = [count(n, noun) for n, noun in ((columns, "column"), (rows, "row")) if n]
     ending = f" Dropped {' and '.join(dropped)}." if dropped else ""
-    return f"{found} before, **{int(gap_counts(run, 'impute').sum()):,}** after.{ending}"
+    return f"{found} before, **{int(gap_counts(step.after).sum()):,}** after.{ending}"
 
 
-def main_chart(run: Run) -> go.Figure | None:
-    if not (holed := holed_columns(run)):
+def main_chart(step: StepRun[Impute]) -> go.Figure | None:
+    if not (holed := holed_columns(step)):
         return None
-    table = pd.DataFrame({"Before": gap_counts(run, "outliers")[holed]})
-    if run.recipe.impute:
-        table["After"] = gap_counts(run, "impute").reindex(holed, fill_value=0)
+    table = pd.DataFrame({"Before": gap_counts(step.before)[holed]})
+    if step.settings:
+        table["After"] = gap_counts(step.after).reindex(holed, fill_value=0)
     return figures.bars(table, "Gaps", "columns with gaps", 12).update_traces(texttemplate="%{x:,}")
 
 
-def filled_columns(run: Run) -> list[str]:
-    return [name for name in holed_columns(run) if name in run.stage("impute").features]
+def filled_columns(step: StepRun[Impute]) -> list[str]:
+    return [name for name in holed_columns(step) if name in step.after.features]
 
 
-def filled_chart(run: Run, name: str) -> go.Figure:
-    after = run.stage("impute").features[name]
-    was_gap = run.table.frame[name].isna().to_numpy()[after.index]
+def filled_chart(step: StepRun[Impute], name: str) -> go.Figure:
+    after = step.after.features[name]
+    was_gap = step.run.table.frame[name].isna().to_numpy()[after.index]
     return figures.histogram({"Known": after[~was_gap], "Filled": after[was_gap]}, name, stack=True)
 
 
-def gap_map(run: Run) -> go.Figure:
-    features, holed = run.before("impute").features, holed_columns(run)
+def gap_map(step: StepRun[Impute]) -> go.Figure:
+    features, holed = step.before.features, holed_columns(step)
     starts = np.unique(np.linspace(0, len(features), MAP_BANDS, endpoint=False).astype(int))
     sizes, shown = np.diff(starts, append=len(features)), holed[:25]
     shares = [
@@ -82,15 +83,17 @@ def comparison_chart(errors: pd.DataFrame) -> go.Figure:
     return chart.update_layout(height=min(480, 130 + 14 * errors.head(10).size))
 
 
-def learned(run: Run) -> pd.DataFrame:
-    gaps = gap_counts(run, "outliers")
+def learned(step: StepRun[Impute]) -> pd.DataFrame:
+    gaps = gap_counts(step.before)
     fills: dict[str, str] = {}
-    for step in run.stage("impute").steps_of("impute"):
-        fills |= {name: f"(dropped: {why})" for name, why in step.dropped.items()}
-        for estimator, names, _ in step.routes:
-            if isinstance(estimator, ModelFill):
-                fills |= dict.fromkeys(estimator.columns or names, "(predicted from other columns)")
-            for name, value in zip(names, getattr(estimator, "statistics_", []), strict=False):
+    for operation in step.operations:
+        fills |= {name: f"(dropped: {why})" for name, why in operation.dropped.items()}
+        for route in operation.routes:
+            if isinstance(route.estimator, ModelFill):
+                predicted = route.estimator.columns or route.columns
+                fills |= dict.fromkeys(predicted, "(predicted from other columns)")
+            values = getattr(route.estimator, "statistics_", [])
+            for name, value in zip(route.columns, values, strict=False):
                 fills[name] = number(value) if isinstance(value, float) else str(value)
     table = pd.DataFrame({"Gaps": gaps, "Filled with": pd.Series(fills, dtype="str")}).loc[
         gaps.index

@@ -1,37 +1,49 @@
 """What the Outliers step found."""
 
-import copy
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from sklearn.pipeline import Pipeline
 
 from preplab.charts import figures
-from preplab.engine.rows import Verdict
-from preplab.engine.run import Run
+from preplab.engine.run import StepRun
 from preplab.runtime.words import count, number
 from preplab.stats.profile import spreads, varied_first
+from preplab.steps.outliers import Detector
+from preplab.steps.verdicts import Verdict
 
 MOST_LISTED = 500
 
 
-def _verdict(run: Run) -> Verdict:
-    verdict = run.stage("outliers").verdict
-    assert verdict is not None
-    return verdict
+def _method(step: StepRun[Detector]) -> Detector:
+    assert step.settings is not None
+    return step.settings
 
 
-def outcome(run: Run) -> str:
-    verdict, action = _verdict(run), run.recipe.at(("outliers", "action"))
+def _verdict(step: StepRun[Detector]) -> Verdict:
+    return step.after.remember("verdict", lambda: _method(step).verdict(step.input))
+
+
+def put_back_rows(step: StepRun[Detector]) -> list[int]:
+    """The rows of this file, from 1, that the user has put back."""
+    saved = _verdict(step).put_back
+    return saved.rows if saved else []
+
+
+def outcome(step: StepRun[Detector]) -> str:
+    verdict, action = _verdict(step), _method(step).action
     rows, total = len(verdict.flagged), len(verdict.scores.values)
     verb = {"remove": "Removed", "flag": "Flagged", "clip": "Clipped values in"}[action]
-    back = f" {count(len(verdict.put_back), 'row')} put back by hand." * bool(len(verdict.put_back))
+    back = (
+        f" {count(len(verdict.overruled), 'row')} put back by hand."
+        if len(verdict.overruled)
+        else ""
+    )
     return f"{verb} **{rows:,}** of {count(total, 'training row')} ({rows / total:.1%}).{back}"
 
 
-def main_chart(run: Run) -> go.Figure:
-    verdict = _verdict(run)
+def main_chart(step: StepRun[Detector]) -> go.Figure:
+    verdict = _verdict(step)
     scores = -verdict.scores.values
     beyond = scores > -verdict.cut
     columns = {"Usual rows": scores[~beyond], "Outliers": scores[beyond]}
@@ -43,30 +55,30 @@ def main_chart(run: Run) -> go.Figure:
     return chart
 
 
-def _deviations(run: Run, rows: pd.Index) -> pd.DataFrame:
+def _deviations(step: StepRun[Detector], rows: pd.Index) -> pd.DataFrame:
     """How far these rows lie from each column's median, in standard deviations."""
-    names = _verdict(run).scores.columns
-    found = spreads(run, "data", names).values()
+    names = _verdict(step).scores.columns
+    found = spreads(step.before, names).values()
     centres, widths = [s.percentiles[50] for s in found], [s.deviation or np.inf for s in found]
-    return ((run.table.frame[names].loc[rows] - centres) / widths).fillna(0)
+    return ((step.run.table.frame[names].loc[rows] - centres) / widths).fillna(0)
 
 
-def _most_unusual(run: Run, rows: int) -> pd.Index:
-    verdict = _verdict(run)
+def _most_unusual(step: StepRun[Detector], rows: int) -> pd.Index:
+    verdict = _verdict(step)
     scores = verdict.scores.values
     return scores[scores.to_numpy() < verdict.cut].nsmallest(rows).index
 
 
-def telling_columns(run: Run) -> list[str]:
+def telling_columns(step: StepRun[Detector]) -> list[str]:
     """The judged columns, first those in which the outliers stand out most."""
-    strength = _deviations(run, _most_unusual(run, MOST_LISTED)).abs().mean()
-    return varied_first(run, "data", list(strength.sort_values(ascending=False).index))
+    strength = _deviations(step, _most_unusual(step, MOST_LISTED)).abs().mean()
+    return varied_first(step.before, list(strength.sort_values(ascending=False).index))
 
 
-def scatter(run: Run, x: str, y: str) -> go.Figure:
-    flagged, table = _verdict(run).flagged, run.stage("data").features[[x, y]]
-    usual, note = figures.sampled(table, run.recipe.seed)
-    marked = table.loc[_most_unusual(run, 1000).intersection(flagged)]
+def scatter(step: StepRun[Detector], x: str, y: str) -> go.Figure:
+    flagged, table = _verdict(step).flagged, step.before.features[[x, y]]
+    usual, note = figures.sampled(table, step.run.recipe.seed)
+    marked = table.loc[_most_unusual(step, 1000).intersection(flagged)]
     traces = [
         figures.points(usual[~usual.index.isin(flagged)], figures.BEFORE, "Usual rows"),
         figures.points(marked, figures.MARKED, "Outliers", symbol="x", size=8, opacity=1),
@@ -76,25 +88,24 @@ def scatter(run: Run, x: str, y: str) -> go.Figure:
     )
 
 
-def without_outliers(run: Run, name: str) -> pd.Series:
-    after = run.stage("outliers").features[name]
-    return (
-        after.drop(_verdict(run).flagged)
-        if run.recipe.at(("outliers", "action")) == "flag"
-        else after
-    )
+def without_outliers(step: StepRun[Detector], name: str) -> pd.Series:
+    after = step.after.features[name]
+    return after.drop(_verdict(step).flagged) if _method(step).action == "flag" else after
 
 
-def distributions(run: Run, name: str) -> list[go.Figure]:
-    columns = {"Before": run.stage("data").features[name], "After": without_outliers(run, name)}
+def distributions(step: StepRun[Detector], name: str) -> list[go.Figure]:
+    columns = {"Before": step.before.features[name], "After": without_outliers(step, name)}
     return [figures.histogram({side: column}, name) for side, column in columns.items()]
 
 
-def flagged_rows(run: Run) -> pd.DataFrame:
+def flagged_rows(step: StepRun[Detector]) -> pd.DataFrame:
     """The most unusual rows, each with the columns that make it so."""
-    verdict, rows = _verdict(run), _most_unusual(run, MOST_LISTED)
-    deviations = _deviations(run, rows)
-    names, values = deviations.columns, run.table.frame[deviations.columns].loc[rows].to_numpy()
+    verdict, rows = _verdict(step), _most_unusual(step, MOST_LISTED)
+    deviations = _deviations(step, rows)
+    names, values = (
+        deviations.columns,
+        step.run.table.frame[deviations.columns].loc[rows].to_numpy(),
+    )
     reasons = []
     for far, row in zip(deviations.to_numpy(), values, strict=True):
         worst = [
@@ -106,7 +117,7 @@ def flagged_rows(run: Run) -> pd.DataFrame:
         reasons.append("; ".join(parts) or "No single column: the combination is rare")
     return pd.DataFrame(
         {
-            "Put back": rows.isin(verdict.put_back),
+            "Put back": rows.isin(verdict.overruled),
             "Row": rows + 1,
             "Score": -verdict.scores.values[rows].to_numpy(),
             "Why": reasons,
@@ -114,10 +125,10 @@ def flagged_rows(run: Run) -> pd.DataFrame:
     )
 
 
-def class_shares(run: Run) -> pd.DataFrame:
+def class_shares(step: StepRun[Detector]) -> pd.DataFrame:
     """How many of each class's training rows are outliers, the worst hit first."""
-    verdict = _verdict(run)
-    target = run.table.frame[run.roles.target]
+    verdict = _verdict(step)
+    target = step.run.table.frame[step.run.roles.target]
     rows, hit = (
         target.take(index).value_counts()
         for index in (verdict.scores.values.index, verdict.flagged)
@@ -134,32 +145,33 @@ def class_shares(run: Run) -> pd.DataFrame:
     return table.set_axis(figures.class_names(table.index.to_series()).rename("Class"))
 
 
-def hard_hit_classes(run: Run) -> pd.Series:
+def hard_hit_classes(step: StepRun[Detector]) -> pd.Series:
     """The shares of the classes that lose far more rows than the table as a whole."""
-    if not run.roles.classes or run.recipe.at(("outliers", "action")) != "remove":
+    if not step.run.roles.classes or _method(step).action != "remove":
         return pd.Series()
-    table = class_shares(run)
+    table = class_shares(step)
     usual = table["Outliers"].sum() / table["Rows"].sum()
     return table["Share"][table["Share"] > max(0.1, min(0.5, 3 * usual))]
 
 
-def class_chart(run: Run) -> go.Figure:
+def class_chart(step: StepRun[Detector]) -> go.Figure:
     chart = figures.bars(
-        class_shares(run)[["Share"]], "Share of the class that is outliers", "classes"
+        class_shares(step)[["Share"]], "Share of the class that is outliers", "classes"
     )
     return chart.update_xaxes(tickformat=".1%", rangemode="tozero").update_traces(
         marker_color=figures.MARKED
     )
 
 
-def learned(run: Run) -> pd.DataFrame:
-    scores = _verdict(run).scores
+def learned(step: StepRun[Detector]) -> pd.DataFrame:
+    scores = _verdict(step).scores
     if isinstance(scores.detector, Pipeline):
         fill, scale = scores.detector[0].statistics_, scores.detector[1]
         facts = {"Gaps scored as": fill, "Mean": scale.mean_, "Deviation": scale.scale_}
     else:
-        assert run.recipe.outliers is not None
-        factor = run.recipe.outliers.estimator(run.given(pd.DataFrame())).factor
-        low, high = copy.copy(scores.detector).set_params(factor=factor).limits()
+        fences = _verdict(step).detector
+        low, high = np.asarray(
+            fences.transform(np.outer([-np.inf, np.inf], np.ones(len(scores.columns))))
+        )
         facts = {"Lower limit": low, "Upper limit": high}
     return pd.DataFrame({"Column": scores.columns, **facts})

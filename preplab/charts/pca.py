@@ -5,48 +5,45 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.engine.run import Run
-from preplab.portable.projecting import PrincipalComponents
-from preplab.recipe.schema import STARTERS
+from preplab.engine.run import StepRun
 from preplab.runtime.words import count, join, listing, quote
+from preplab.steps.pca import Pca, Spectrum
+from preplab.steps.routes import steps_of
 
 MOST_SHOWN = 60
 
 
-def preview(run: Run) -> Run:
-    """The run itself, or while the step is off, the run as it would be with it on."""
-    return run if run.recipe.pca else run.with_recipe(run.recipe.edit({("pca",): STARTERS["pca"]}))
+def _fitted(step: StepRun[Pca]) -> tuple[Spectrum, list[str], list[str]]:
+    """All the data's components, the columns that went in, and the components that are kept."""
+    route = step.operations[-1].routes[0]
+    return route.route.evidence, route.columns, route.outputs
 
 
-def _fitted(run: Run) -> tuple[PrincipalComponents, list[str], list[str]]:
-    return run.stage("pca").steps_of("pca")[-1].routes[0]
+def components(step: StepRun[Pca]) -> list[str]:
+    return _fitted(step)[2]
 
 
-def components(run: Run) -> list[str]:
-    return _fitted(run)[2]
-
-
-def outcome(run: Run) -> str:
-    pca, inputs, outputs = _fitted(preview(run))
-    share, verb = pca.shares_[: len(outputs)].sum(), "hold" if run.recipe.pca else "would hold"
+def outcome(step: StepRun[Pca]) -> str:
+    spectrum, inputs, outputs = _fitted(step.turned_on())
+    share, verb = spectrum.shares[: len(outputs)].sum(), "hold" if step.settings else "would hold"
     text = (
         f"**{count(len(outputs), 'component')}** {verb} **{share:.1%}** of the variance "
         f"in {count(len(inputs), 'column')}."
     )
-    if (run.recipe.at(("pca", "components")) or 0) > len(outputs):
+    if step.settings and (step.settings.components or 0) > len(outputs):
         text += " The data has no more."
-    if dummies := sum(run.before("pca").features.dtypes[inputs] == "uint8"):
+    if dummies := sum(step.before.features.dtypes[inputs] == "uint8"):
         text += f" These include {count(dummies, 'dummy', 'dummies')}."
-    if words := list(run.before("pca").features.head(0).select_dtypes(exclude="number")):
+    if words := list(step.before.features.head(0).select_dtypes(exclude="number")):
         text += f" Not numeric, so passed through: {listing(words, 3)}."
     return text
 
 
-def main_chart(run: Run) -> go.Figure:
-    pca, _, outputs = _fitted(preview(run))
-    shares = pca.shares_[: max(MOST_SHOWN, int(len(outputs) * 1.2))]
+def main_chart(step: StepRun[Pca]) -> go.Figure:
+    spectrum, _, outputs = _fitted(step.turned_on())
+    shares = spectrum.shares[: max(MOST_SHOWN, int(len(outputs) * 1.2))]
     places = np.arange(1, len(shares) + 1)
-    kept = len(outputs) if run.recipe.pca else 0
+    kept = len(outputs) if step.settings else 0
     traces = [
         {
             "type": "bar",
@@ -74,36 +71,41 @@ def main_chart(run: Run) -> go.Figure:
         traces,
         "Component",
         "Share of the variance",
-        figures.showing(len(shares), len(pca.shares_), "components"),
+        figures.showing(len(shares), len(spectrum.shares), "components"),
         barmode="overlay",
         xaxis={"dtick": 1} if len(places) <= 20 else {},
         yaxis={"tickformat": ".0%", "hoverformat": ".1%", "range": [0, 1.04]},
         **figures.rule(
-            pca.shares_[: len(outputs)].sum(), f"{count(len(outputs), 'component')}", "y"
+            spectrum.shares[: len(outputs)].sum(), f"{count(len(outputs), 'component')}", "y"
         ),
     )
 
 
-def _loadings(run: Run) -> pd.DataFrame:
-    pca, inputs, outputs = _fitted(run)
-    return pd.DataFrame(pca.components_.T, inputs, outputs)
+def _loadings(step: StepRun[Pca]) -> pd.DataFrame:
+    route = step.operations[-1].routes[0]
+    (pca,) = [each for each in steps_of(route.estimator) if hasattr(each, "components_")]
+    return pd.DataFrame(pca.components_.T, route.columns, route.outputs)
 
 
-def colour_choices(run: Run) -> list[str]:
+def colour_choices(step: StepRun[Pca]) -> list[str]:
     """The target, then the file's categories."""
-    categories = [name for name, column in run.table.columns.items() if column.type == "category"]
-    return list(dict.fromkeys([*filter(None, [run.roles.target]), *categories]))
+    categories = [
+        name for name, column in step.run.table.columns.items() if column.type == "category"
+    ]
+    return list(dict.fromkeys([*filter(None, [step.run.roles.target]), *categories]))
 
 
-def scores(run: Run, axes: list[str], colour: str | None, arrows: bool = False) -> go.Figure:
+def scores(
+    step: StepRun[Pca], axes: list[str], colour: str | None, arrows: bool = False
+) -> go.Figure:
     """Rows on two or three components. With `arrows`, a biplot of the strongest columns."""
-    pca, _, outputs = _fitted(run)
-    rows, note = figures.sampled(run.stage("pca").features[axes], run.recipe.seed)
-    values = run.table.frame[colour].loc[rows.index] if colour else None
+    spectrum, _, outputs = _fitted(step)
+    rows, note = figures.sampled(step.after.features[axes], step.run.recipe.seed)
+    values = step.run.table.frame[colour].loc[rows.index] if colour else None
     traces = figures.points_by_target(
-        rows, values, colour != run.roles.target or bool(run.roles.classes)
+        rows, values, colour != step.run.roles.target or bool(step.run.roles.classes)
     )
-    titles = [f"{axis} ({pca.shares_[outputs.index(axis)]:.1%})" for axis in axes]
+    titles = [f"{axis} ({spectrum.shares[outputs.index(axis)]:.1%})" for axis in axes]
     if len(axes) == 3:
         scene = {
             f"{letter}axis": {"title": {"text": t}} for letter, t in zip("xyz", titles, strict=True)
@@ -119,7 +121,7 @@ def scores(run: Run, axes: list[str], colour: str | None, arrows: bool = False) 
             xaxis={"visible": False},
             yaxis={"visible": False},
         )
-    marks = _arrows(_loadings(run)[axes], rows.abs().quantile(0.99).min()) if arrows else []
+    marks = _arrows(_loadings(step)[axes], rows.abs().quantile(0.99).min()) if arrows else []
     chart = figures.figure(traces, titles[0], titles[1], note, annotations=marks, height=380)
     return chart.update_traces(marker_opacity=0.3) if arrows else chart
 
@@ -145,19 +147,19 @@ def _arrows(weights: pd.DataFrame, reach: float) -> list[dict]:
     ]
 
 
-def loadings_map(run: Run) -> go.Figure:
-    weights = _loadings(run).iloc[:, :10]
+def loadings_map(step: StepRun[Pca]) -> go.Figure:
+    weights = _loadings(step).iloc[:, :10]
     shown = weights.loc[
-        (weights**2 * _fitted(run)[0].shares_[: weights.shape[1]]).sum(axis=1).nlargest(15).index
+        (weights**2 * _fitted(step)[0].shares[: weights.shape[1]]).sum(axis=1).nlargest(15).index
     ]
     return figures.heat_map(
         shown, "Loading", figures.showing(len(shown), len(weights), "columns: the strongest")
     )
 
 
-def in_words(run: Run, most: int = 8) -> list[str]:
-    shares, lines = _fitted(run)[0].shares_, []
-    for share, (name, weights) in zip(shares, _loadings(run).iloc[:, :most].items(), strict=False):
+def in_words(step: StepRun[Pca], most: int = 8) -> list[str]:
+    shares, lines = _fitted(step)[0].shares, []
+    for share, (name, weights) in zip(shares, _loadings(step).iloc[:, :most].items(), strict=False):
         strong = weights[weights.abs().nlargest(4).index]
         strong = strong[strong.abs() >= strong.abs().max() / 2]
         sides = {"rises with": strong.index[strong > 0], "falls with": strong.index[strong < 0]}
@@ -166,12 +168,12 @@ def in_words(run: Run, most: int = 8) -> list[str]:
     return lines
 
 
-def learned(run: Run) -> pd.DataFrame:
-    pca, _, outputs = _fitted(run)
+def learned(step: StepRun[Pca]) -> pd.DataFrame:
+    spectrum, _, outputs = _fitted(step)
     kept = slice(len(outputs))
     facts = {
-        "Variance": pca.variances_[kept],
-        "Share": pca.shares_[kept],
-        "Cumulative": pca.shares_.cumsum()[kept],
+        "Variance": spectrum.variances[kept],
+        "Share": spectrum.shares[kept],
+        "Cumulative": spectrum.shares.cumsum()[kept],
     }
     return pd.DataFrame({"Component": outputs, **facts})

@@ -1,17 +1,21 @@
 """What scaling did to the measures, and what other scalers would do."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from preplab import fast
 from preplab.charts import figures
-from preplab.engine import fast
-from preplab.engine.run import Run
-from preplab.portable.frames import sample_rows
+from preplab.engine.run import StepRun
+from preplab.engine.stage import Stage
+from preplab.portable.sampling import sample_rows
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, number
 from preplab.stats.profile import spreads, varied_first
-from preplab.steps.scale import Scaler
+from preplab.steps.routes import steps_of
+from preplab.steps.scale import Scale, Scaler
 
 BOXES = 12
 COMPARED_ROWS = 20_000
@@ -25,56 +29,56 @@ LEARNED = {
 }
 
 
-def measures(run: Run) -> list[str]:
-    names = list(run.before("scale").features.head(0).select_dtypes("float64"))
-    return varied_first(run, "select", names)
+def measures(step: StepRun[Scale]) -> list[str]:
+    names = list(step.before.features.head(0).select_dtypes("float64"))
+    return varied_first(step.before, names)
 
 
-def outcome(run: Run) -> str:
-    found = len(measures(run))
+def outcome(step: StepRun[Scale]) -> str:
+    found = len(measures(step))
     if not found:
         return "No number columns reach this step. Dummies and text are not scaled."
-    if not run.recipe.scale:
+    if not step.settings:
         return f"**{count(found, 'number column')}**, each in its own units."
-    scaled = sum(len(step.made) for step in run.stage("scale").steps_of("scale"))
+    scaled = sum(len(operation.made) for operation in step.operations)
     return f"Scaled **{scaled:,}** of {count(found, 'number column')}. Dummies stay 0 and 1."
 
 
-def _sides(run: Run) -> dict[str, str]:
-    return {"Before": "select", "After": "scale"} if run.recipe.scale else {"Before": "select"}
+def _sides(step: StepRun[Scale]) -> dict[str, Stage]:
+    return {"Before": step.before, **({"After": step.after} if step.settings else {})}
 
 
-def _outputs(run: Run, stage: str, name: str) -> list[str]:
-    steps = run.stage(stage).steps_of("scale")
-    return steps[0].made.get(name, [name]) if steps else [name]
+def _outputs(step: StepRun[Scale], side: str, name: str) -> list[str]:
+    operations = step.operations if side == "After" else []
+    return operations[0].made.get(name, [name]) if operations else [name]
 
 
-def box_plots(run: Run, start: int = 0) -> list[go.Figure]:
-    names, charts = measures(run)[start : start + BOXES], []
-    for side, stage in _sides(run).items() if names else ():
-        shown = [_outputs(run, stage, name)[0] for name in names]
-        charts.append(figures.boxes(spreads(run, stage, shown), side))
+def box_plots(step: StepRun[Scale], start: int = 0) -> list[go.Figure]:
+    names, charts = measures(step)[start : start + BOXES], []
+    for side, stage in _sides(step).items() if names else ():
+        shown = [_outputs(step, side, name)[0] for name in names]
+        charts.append(figures.boxes(spreads(stage, shown), side))
     return charts
 
 
-def main_chart(run: Run) -> go.Figure | None:
-    charts = box_plots(run)
-    note = figures.showing(BOXES, len(measures(run)), "measures")
+def main_chart(step: StepRun[Scale]) -> go.Figure | None:
+    charts = box_plots(step)
+    note = figures.showing(BOXES, len(measures(step)), "measures")
     return charts[-1].update_layout(meta=f"After scaling. {note}") if charts else None
 
 
-def histograms(run: Run, name: str) -> list[go.Figure]:
+def histograms(step: StepRun[Scale], name: str) -> list[go.Figure]:
     charts = []
-    for side, stage in _sides(run).items():
-        outputs, table = _outputs(run, stage, name), run.stage(stage).features
+    for side, stage in _sides(step).items():
+        outputs, table = _outputs(step, side, name), stage.features
         if len(outputs) == 1:
-            skew = spreads(run, stage, outputs)[outputs[0]].skew
+            skew = spreads(stage, outputs)[outputs[0]].skew
             charts.append(
                 figures.histogram({side: table[outputs[0]]}, name, meta=f"Skew {skew:.2f}")
             )
         else:
-            rows, note = figures.sampled(table[outputs], run.recipe.seed)
-            x = run.before("scale").features[name][rows.index].sort_values()
+            rows, note = figures.sampled(table[outputs], step.run.recipe.seed)
+            x = step.before.features[name][rows.index].sort_values()
             curves = [
                 {"x": x, "y": rows[out][x.index], "mode": "lines", "line": {"color": figures.AFTER}}
                 for out in outputs
@@ -83,16 +87,16 @@ def histograms(run: Run, name: str) -> list[go.Figure]:
     return charts
 
 
-def qq_plots(run: Run, name: str) -> list[go.Figure]:
+def qq_plots(step: StepRun[Scale], name: str) -> list[go.Figure]:
     from statsmodels.graphics.gofplots import ProbPlot
 
     charts = []
-    for side, stage in _sides(run).items():
-        column = run.stage(stage).features[_outputs(run, stage, name)[0]]
-        spread = spreads(run, stage, [column.name])[column.name]
+    for side, stage in _sides(step).items():
+        column = stage.features[_outputs(step, side, name)[0]]
+        spread = spreads(stage, [column.name])[column.name]
         if not spread.count:
             continue
-        rows, note = figures.sampled(column.dropna().to_frame(), run.recipe.seed)
+        rows, note = figures.sampled(column.dropna().to_frame(), step.run.recipe.seed)
         plot = ProbPlot(rows.iloc[:, 0].to_numpy())
         x, y = plot.theoretical_quantiles, plot.sample_quantiles
         places = np.unique(np.linspace(0, len(x) - 1, 400).astype(int))
@@ -112,28 +116,24 @@ def qq_plots(run: Run, name: str) -> list[go.Figure]:
     return charts
 
 
-def side_by_side(run: Run, names: list[str]) -> go.Figure:
+def side_by_side(step: StepRun[Scale], names: list[str]) -> go.Figure:
     """One column's histogram, or two columns' scatter, under every scaler, as one grid."""
-    table = run.before("scale").features[names].dropna()
+    table = step.before.features[names].dropna()
     if table.empty:
         raise PrepError("No training row has a value in every chosen column.")
-    rows = sample_rows(table, COMPARED_ROWS, run.recipe.seed)
+    rows = sample_rows(table, COMPARED_ROWS, step.run.recipe.seed)
     scalers = [method.model_validate({}) for method in Scaler.__subclasses__() if not method.widens]
     scalers.sort(key=lambda method: method.method != "none")
     traces, layout = [], {}
     for place, method in enumerate(scalers, 1):
-        estimator = method.estimator(run.given(rows))
-        scaled = (
-            rows
-            if estimator is None
-            else fast.fit_transform(estimator.set_output(transform="pandas"), rows)
-        )
+        estimator = method.estimator(replace(step.input, table=rows))
+        scaled = rows if estimator is None else fast.fit_transform(estimator, rows)
         side = "Before" if estimator is None else "After"
         if len(names) == 1:
             trace = figures.histogram({side: scaled.iloc[:, 0]}, "").data[0].to_plotly_json()
         else:
             trace = figures.points(
-                sample_rows(scaled, 400, run.recipe.seed), figures.colour(side), size=3
+                sample_rows(scaled, 400, step.run.recipe.seed), figures.colour(side), size=3
             )
         traces.append(trace | {"xaxis": f"x{place}", "yaxis": f"y{place}"})
         layout[f"xaxis{place}"] = {
@@ -144,27 +144,25 @@ def side_by_side(run: Run, names: list[str]) -> go.Figure:
         layout[f"yaxis{place}"] = {"nticks": 4, "zeroline": False, "showticklabels": len(names) > 1}
     layout["xaxis"], layout["yaxis"] = layout.pop("xaxis1"), layout.pop("yaxis1")
     grid = {"rows": -(-len(scalers) // 4), "columns": 4, "pattern": "independent", "ygap": 0.42}
-    fitted = f"Fitted on a seeded sample of {len(rows):,} rows. " * (len(rows) < len(table))
-    note = fitted + "400 seeded rows are drawn." * (len(names) > 1 and len(rows) > 400)
+    fitted = f"Fitted on a seeded sample of {len(rows):,} rows. " if len(rows) < len(table) else ""
+    note = fitted + ("400 seeded rows are drawn." if len(names) > 1 and len(rows) > 400 else "")
     return figures.figure(traces, "", "", note, grid=grid, showlegend=False, **layout)
 
 
-def learned(run: Run) -> pd.DataFrame:
-    assert run.recipe.scale is not None
+def learned(step: StepRun[Scale]) -> pd.DataFrame:
+    assert step.settings is not None
     rows = []
-    for step in run.stage("scale").steps_of("scale"):
-        for estimator, names, _ in step.routes:
-            parts = [part for _, part in getattr(estimator, "steps", [("", estimator)])]
+    for operation in step.operations:
+        for route in operation.routes:
+            names, parts = route.columns, steps_of(route.estimator)
             facts = {
-                label: getattr(p, key)
-                for p in parts
+                label: getattr(part, key)
+                for part in parts
                 for key, label in LEARNED.items()
-                if hasattr(p, key)
+                if hasattr(part, key)
             }
-            if len(parts) > 1 and "λ" in facts:
-                del facts[
-                    "mean"
-                ]  # Of the values between the inner steps, so of no use to a reader.
+            if "λ" in facts:
+                del facts["mean"]  # Of the values between the inner steps: no use to a reader.
             elif spread := {"mean": "deviation", "median": "IQR"}.get(next(iter(facts), "")):
                 facts[spread] = parts[-1].scale_
             for place, name in enumerate(names):
@@ -174,8 +172,8 @@ def learned(run: Run) -> pd.DataFrame:
                 rows.append(
                     {
                         "Column": name,
-                        "Method": run.recipe.scale.method_for(name).title,
-                        "Learned": values or _shape(estimator, place),
+                        "Method": step.settings.method_for(name).title,
+                        "Learned": values or _shape(parts[0], place),
                     }
                 )
     return pd.DataFrame(rows)

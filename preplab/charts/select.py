@@ -5,47 +5,50 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.engine.fitting import Fitted
-from preplab.engine.run import Run
-from preplab.portable.frames import sample_rows
-from preplab.portable.selecting import (
-    VarianceSelector,
-    correlations,
-    independent_columns,
-    is_constant,
-)
+from preplab.engine.run import StepRun
+from preplab.fast.moments import correlations, is_constant
+from preplab.fast.selectors import variance_of
+from preplab.fast.vif import independent_columns
+from preplab.portable.sampling import sample_rows
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, number, plain, quote
-from preplab.steps.base import need_complete
+from preplab.steps.inputs import need_complete
+from preplab.steps.operations import FittedOperation
+from preplab.steps.routes import measures, numeric
+from preplab.steps.select import Select
 
 INFINITE = 1e4  # Where the bar of an infinite VIF ends, at least.
 REGRESSION_CELLS = 1_000_000
 MOST_IN_MAP, MOST_BARS = 20, 12
 
 
-def fitted(run: Run, name: str) -> Fitted | None:
-    return next((s for s in run.stage("select").steps_of("select") if s.part.name == name), None)
+def fitted(step: StepRun[Select], name: str) -> FittedOperation | None:
+    return next((operation for operation in step.operations if operation.name == name), None)
 
 
-def outcome(run: Run) -> str:
-    before, after = run.before("select").features.shape[1], run.stage("select").features.shape[1]
-    if not run.recipe.select:
+def _filters(step: StepRun[Select]) -> Select:
+    return step.settings or Select()
+
+
+def outcome(step: StepRun[Select]) -> str:
+    before, after = step.before.features.shape[1], step.after.features.shape[1]
+    if not step.settings:
         return f"**{count(before, 'column')}** reach this step."
     return (
         f"Dropped **{before - after:,}** of {count(before, 'column')}, which leaves **{after:,}**."
     )
 
 
-def learned(run: Run) -> pd.DataFrame:
+def learned(step: StepRun[Select]) -> pd.DataFrame:
     """Every drop, in the order in which it was made."""
     rows = [
         {
             "Column": name,
-            "Filter": run.recipe.at(("select", step.part.name)).title,
+            "Filter": _filters(step).filters[operation.name].title,
             "Dropped because": plain(why),
         }
-        for step in run.stage("select").steps_of("select")
-        for name, why in step.dropped.items()
+        for operation in step.operations
+        for name, why in operation.dropped.items()
     ]
     return (
         pd.DataFrame(rows, range(1, len(rows) + 1)).reset_index(names="Step")
@@ -55,12 +58,12 @@ def learned(run: Run) -> pd.DataFrame:
 
 
 def _before_and_after(
-    run: Run, before: pd.Series, after: pd.Series, value: str, limit: float | None
+    step: StepRun[Select], before: pd.Series, after: pd.Series, value: str, limit: float | None
 ) -> go.Figure:
     table = pd.DataFrame({"Before": before})
-    if run.recipe.select:
+    if step.settings:
         table["After"] = after.reindex(before.index).where(
-            before.index.isin(run.stage("select").features.columns)
+            before.index.isin(step.after.features.columns)
         )
     labels = [
         ["" if name == "Before" else "dropped" if pd.isna(v) else "" for v in column]
@@ -86,13 +89,18 @@ def _before_and_after(
     )
 
 
-def variance_chart(run: Run) -> go.Figure | None:
-    step = fitted(run, "variance")
-    selector = step.estimator if step else VarianceSelector().fit(run.before("select").features)
-    variances = pd.Series(selector.variances_).sort_values()
-    limit = run.recipe.at(("select", "variance", "threshold"))
+def variance_chart(step: StepRun[Select]) -> go.Figure | None:
+    table = step.before.features
+
+    def measure() -> pd.Series:
+        names = numeric(table)
+        found = [0.0 if is_constant(table[name]) else variance_of(table[name]) for name in names]
+        return pd.Series(found, names, dtype=float).sort_values()
+
+    variances, rule = step.before.remember("variances", measure), _filters(step).variance
+    limit = rule.threshold if rule else None
     return (
-        _before_and_after(run, variances, variances, "Variance", limit) if len(variances) else None
+        _before_and_after(step, variances, variances, "Variance", limit) if len(variances) else None
     )
 
 
@@ -107,53 +115,54 @@ def all_vifs(matrix: pd.DataFrame) -> pd.Series:
     return pd.Series(vifs, matrix.index)
 
 
-def _measure_correlations(run: Run) -> pd.DataFrame:
+def _measure_correlations(step: StepRun[Select]) -> pd.DataFrame:
+    """Of the measures that reach the VIF filter, or while that is off, the step."""
+    vif, table = fitted(step, "vif"), step.before.features
+    names = vif.routes[0].columns if vif else measures(table)
+
     def measure() -> pd.DataFrame:
-        measures = run.before("select").features.select_dtypes("float64")
-        need_complete(
-            measures[[n for n, column in measures.items() if not is_constant(column)]], "This chart"
-        )
-        return correlations(measures)
+        need_complete(table[[n for n in names if not is_constant(table[n])]], "This chart")
+        return correlations(table[names])
 
-    step = fitted(run, "vif")
-    return step.estimator.correlations_ if step else run.remember("encode", "correlations", measure)
+    return step.before.remember(("correlations", names), measure)
 
 
-def vifs_before(run: Run) -> pd.Series:
-    matrix = _measure_correlations(run)
-    if len(matrix) < 2 or len(matrix) >= len(run.before("select").features):
+def vifs_before(step: StepRun[Select]) -> pd.Series:
+    matrix = _measure_correlations(step)
+    if len(matrix) < 2 or len(matrix) >= len(step.before.features):
         raise PrepError("VIF needs at least two measures that vary, and more rows than measures.")
-    return run.remember(
-        "select", "vifs", lambda: all_vifs(matrix).sort_values(ascending=False, kind="stable")
+    return step.after.remember(
+        "vifs", lambda: all_vifs(matrix).sort_values(ascending=False, kind="stable")
     )
 
 
-def vif_chart(run: Run) -> go.Figure:
-    before, matrix = vifs_before(run), _measure_correlations(run)
-    left = matrix.index.intersection(run.stage("select").features.columns)
-    limit = run.recipe.at(("select", "vif", "threshold"))
-    return _before_and_after(run, before, all_vifs(matrix.loc[left, left]), "VIF", limit)
+def vif_chart(step: StepRun[Select]) -> go.Figure:
+    before, matrix = vifs_before(step), _measure_correlations(step)
+    left = matrix.index.intersection(step.after.features.columns)
+    rule = _filters(step).vif
+    limit = rule.threshold if rule else None
+    return _before_and_after(step, before, all_vifs(matrix.loc[left, left]), "VIF", limit)
 
 
-def main_chart(run: Run) -> go.Figure | None:
+def main_chart(step: StepRun[Select]) -> go.Figure | None:
     return (
-        vif_chart(run)
-        if fitted(run, "vif") and len(_measure_correlations(run)) > 1
-        else variance_chart(run)
+        vif_chart(step)
+        if fitted(step, "vif") and len(_measure_correlations(step)) > 1
+        else variance_chart(step)
     )
 
 
-def elimination_chart(run: Run) -> go.Figure | None:
+def elimination_chart(step: StepRun[Select]) -> go.Figure | None:
     """The highest VIF at each turn, and the column that was dropped for it."""
-    step = fitted(run, "vif")
-    if not step or not step.dropped:
+    operation = fitted(step, "vif")
+    if not operation or not operation.dropped:
         return None
-    turns = pd.Series(step.estimator.dropped_)
+    turns = pd.Series(operation.routes[0].estimator.dropped_)
     table = turns.clip(
         upper=max(INFINITE, turns[np.isfinite(turns)].max() * 3 if np.isfinite(turns).any() else 0)
     )
     table.index = [f"{turn}. {name}" for turn, name in enumerate(turns.index, 1)]
-    line = figures.rule(step.estimator.threshold, " limit", log=True)
+    line = figures.rule(operation.routes[0].estimator.threshold, " limit", log=True)
     chart = figures.bars(
         table.to_frame("Before"), "VIF when it was dropped (log scale)", "drops", **line
     )
@@ -162,12 +171,12 @@ def elimination_chart(run: Run) -> go.Figure | None:
     return chart.update_xaxes(type="log", dtick=1, range=[0, np.log10(table.max() * 2)])
 
 
-def explain_vif(run: Run, name: str) -> str:
+def explain_vif(step: StepRun[Select], name: str) -> str:
     """The regression behind a column's VIF, on the measures that were there at its turn."""
     from statsmodels.regression.linear_model import OLS
 
-    matrix, step = _measure_correlations(run), fitted(run, "vif")
-    turns = list(step.dropped) if step else []
+    matrix, operation = _measure_correlations(step), fitted(step, "vif")
+    turns = list(operation.dropped) if operation else []
     gone = {name, *turns[: turns.index(name)]} if name in turns else {name}
     others = [other for other in matrix if other not in gone]
     others = [
@@ -178,8 +187,8 @@ def explain_vif(run: Run, name: str) -> str:
         np.linalg.solve(matrix.loc[others, others], matrix.loc[others, name]), others
     )
     terms = list(weights.abs().nlargest(40).index)
-    table = run.before("select").features[[name, *terms]]
-    rows = sample_rows(table, REGRESSION_CELLS // table.shape[1], run.recipe.seed)
+    table = step.before.features[[name, *terms]]
+    rows = sample_rows(table, REGRESSION_CELLS // table.shape[1], step.run.recipe.seed)
     centred, spread = rows - rows.mean(), rows.std().replace(0, 1)
     fit = OLS(centred[name], centred[terms] / spread[terms]).fit()
     slopes = fit.params / spread[terms]
@@ -195,7 +204,7 @@ def explain_vif(run: Run, name: str) -> str:
     constant = rows[name].mean() - slopes @ rows[terms].mean()
     if not more and abs(constant) > spread[name] / 1000:
         more = f" {'−' if constant < 0 else '+'} {number(abs(constant))}"
-    sample = f" (on a seeded sample of {len(rows):,} rows)" * (len(rows) < len(table))
+    sample = f" (on a seeded sample of {len(rows):,} rows)" if len(rows) < len(table) else ""
     right_side = (equation + more).strip().removeprefix("+ ")
     digits = 3 if 0.99 < fit.rsquared < 0.9995 else 2
     return f"{quote(name)} ≈ {right_side}, R² = {fit.rsquared:.{digits}f}{sample}"
@@ -206,11 +215,9 @@ def _slope(value: float) -> str:
     return f"{text}.0" if text.isdigit() else text
 
 
-def correlation_map(run: Run, after: bool) -> go.Figure:
-    matrix = _measure_correlations(run)
-    names = (
-        matrix.index.intersection(run.stage("select").features.columns) if after else matrix.index
-    )
+def correlation_map(step: StepRun[Select], after: bool) -> go.Figure:
+    matrix = _measure_correlations(step)
+    names = matrix.index.intersection(step.after.features.columns) if after else matrix.index
     if len(names) < 2:
         raise PrepError("A heat map needs at least two measures that vary.")
     matrix = matrix.loc[names, names]
@@ -220,12 +227,12 @@ def correlation_map(run: Run, after: bool) -> go.Figure:
     return figures.heat_map(matrix.loc[shown, shown], "r", note)
 
 
-def information_chart(run: Run) -> go.Figure | None:
-    if not (step := fitted(run, "best_k")):
+def information_chart(step: StepRun[Select]) -> go.Figure | None:
+    if not (operation := fitted(step, "best_k")):
         return None
-    scores = step.estimator.scores_
+    scores = operation.routes[0].estimator.scores_
     table = pd.DataFrame(
-        {"Kept": scores.drop(list(step.dropped)), "Dropped": scores[list(step.dropped)]}
+        {"Kept": scores.drop(list(operation.dropped)), "Dropped": scores[list(operation.dropped)]}
     ).loc[scores.index]
     chart = figures.bars(table, "Mutual information with the target", barmode="stack")
     return chart.update_traces(marker_color=figures.AFTER, selector=0).update_traces(

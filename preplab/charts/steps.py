@@ -1,14 +1,10 @@
-"""Each step's view. All have `outcome`, `main_chart` and `learned`, which take a run."""
+"""Each step's charts. All have `outcome`, `main_chart` and `learned`, which take a `StepRun`."""
 
+from importlib import import_module
 from types import ModuleType
 
-from preplab.charts import encode, impute, outliers, pca, scale, select
+from preplab.steps.registry import STEPS
 
-VIEWS: dict[str, ModuleType] = {
-    "outliers": outliers,
-    "impute": impute,
-    "encode": encode,
-    "select": select,
-    "scale": scale,
-    "pca": pca,
-}
+
+def charts_of(name: str) -> ModuleType:
+    return import_module(f"{__package__}.{STEPS[name].name}")

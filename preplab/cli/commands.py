@@ -119,7 +119,7 @@ def run(arguments: Namespace) -> tuple[str, list[str]]:
         if arguments.report:
             bundle.write_report(folder / "report.html")
         if arguments.verify:
-            check = verify(bundle)
+            check = verify(found, parts)
             if not check.matches:
                 raise PrepError(check.message)
             remarks.append(check.message)

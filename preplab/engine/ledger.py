@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
-from preplab.engine.fitting import Fitted
-from preplab.engine.run import STAGES, Run, Stage
+from preplab.engine.run import Run
+from preplab.engine.stage import Stage
 from preplab.runtime.words import count, plain, quote
+from preplab.steps.operations import FittedOperation
+from preplab.steps.routes import steps_of
 
 
 @dataclass
@@ -22,16 +23,19 @@ class ColumnHistory:
     steps: list[str] = field(default_factory=list)
     dropped: dict[str, str] = field(default_factory=dict)
 
-    def follow(self, step: Fitted) -> None:
-        if any(name in step.made for name in self.outputs):
-            self.steps.append(step.part.name)
-        self.dropped |= {name: step.dropped[name] for name in self.outputs if name in step.dropped}
-        lists = {id(made): made for made in (step.made.get(name, [name]) for name in self.outputs)}
+    def follow(self, operation: FittedOperation) -> None:
+        touched = [name for name in self.outputs if name in operation.made]
+        if not touched:
+            return
+        dropped = {name: operation.dropped[name] for name in touched if name in operation.dropped}
+        if any(name in operation.changed for name in touched):
+            self.steps.append(operation.name)
+        self.dropped |= dropped
+        lists = {id(made): made for made in (operation.made.get(n, [n]) for n in self.outputs)}
         if len(lists) == 1:  # After PCA all columns share one long list, which needs no copy.
-            (only,) = lists.values()
-            self.outputs = only if not step.dropped else [n for n in only if n not in step.dropped]
+            (self.outputs,) = lists.values()
         else:
-            self.outputs = [n for made in lists.values() for n in made if n not in step.dropped]
+            self.outputs = [name for made in lists.values() for name in made]
 
     @property
     def reason(self) -> str:
@@ -48,17 +52,11 @@ def column_histories(run: Run, stage: Stage) -> list[ColumnHistory]:
     for name, role in run.roles.by_column.items():
         history = ColumnHistory(name, "target" if name == run.roles.target else role, [name])
         if history.role == "feature":
-            for step in stage.steps:
-                history.follow(step)
+            for operation in stage.operations:
+                history.follow(operation)
         elif history.role == "drop":
             history.outputs = []
         histories.append(history)
-    names = list(stage.features)
-    renamed = dict(zip(names, run.fitted_recipe(stage).feature_names(names), strict=True))
-    if list(renamed.values()) != names:
-        for history in histories:
-            if history.role == "feature":
-                history.outputs = [renamed[name] for name in history.outputs]
     return histories
 
 
@@ -107,9 +105,7 @@ def summary(run: Run, stage: Stage) -> dict[str, Any]:
             "notes": [note.text for note in run.table.notes],
         },
         "stages": [
-            {"stage": name, "rows": shape[0], "columns": shape[1]}
-            for name in STAGES
-            if (shape := stage.shapes.get(name))
+            {"stage": name, "rows": shape[0], "columns": shape[1]} for name, shape in stage.shapes
         ],
         "rows": {
             "source": len(run.table.frame),
@@ -141,14 +137,17 @@ def summary(run: Run, stage: Stage) -> dict[str, Any]:
 
 def caveats(stage: Stage) -> dict[str, list[str]]:
     """For each step, which of its estimators learned from a sample."""
-    learners = [(step.stage, route[0], step.rows) for step in stage.steps for route in step.routes]
-    if stage.verdict and isinstance(detector := stage.verdict.scores.detector, Pipeline):
-        learners.append(("outliers", detector[-1], stage.shapes["data"][0]))
+    as_read = stage.shapes[0][1][0]
+    learners = [(step, removal.learner, as_read) for step, removal in stage.removals]
+    for operation in stage.operations:
+        for route in operation.routes:
+            inner = steps_of(getattr(route.estimator, "detector", route.estimator))
+            learners += [(operation.step, each, operation.rows) for each in inner]
     found = defaultdict(list)
-    for name, estimator, rows in learners:
+    for step, estimator, rows in learners:
         if (sample := getattr(estimator, "sample", rows)) < rows:
             kind = type(getattr(estimator, "imputer", estimator)).__name__
-            found[name].append(
+            found[step].append(
                 f"{kind} learns from a seeded sample of {sample:,} of the {rows:,} training rows."
             )
     return found

@@ -6,12 +6,12 @@ import pandas as pd
 
 from preplab.reading.numbers import is_whole
 from preplab.reading.options import ColumnType, Role
-from preplab.reading.table import UNSTATED, Table
+from preplab.reading.table import Table
 from preplab.recipe.matching import check_columns
 from preplab.recipe.schema import Recipe
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import quote
-from preplab.steps.base import Task
+from preplab.steps.inputs import Task
 
 FEATURE_ORDER: tuple[ColumnType, ...] = ("number", "category", "date")
 
@@ -25,6 +25,11 @@ class Roles:
     kept: list[str]
     target: str | None
     task: Task | None
+
+    @property
+    def carried(self) -> list[str]:
+        """The columns that reach the output without passing through the Pipeline."""
+        return [*self.kept, *filter(None, [self.target])]
 
     @property
     def classes(self) -> str | None:
@@ -52,7 +57,7 @@ def guess_task(values: pd.Series) -> Task:
 def assign_roles(table: Table, recipe: Recipe) -> Roles:
     types = column_types(table)
     check_columns(recipe, types)
-    roles = {n: column.role(recipe.columns.get(n, UNSTATED)) for n, column in table.columns.items()}
+    roles = {n: column.role(recipe.column(n)) for n, column in table.columns.items()}
     target = task = None
     if recipe.target:
         target = recipe.target.column

@@ -3,49 +3,40 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline
 
-from preplab.engine import fast, rows
 from preplab.engine.fitted_recipe import FittedRecipe
-from preplab.engine.fitting import Fitted, fit_part
 from preplab.engine.roles import Roles, assign_roles
-from preplab.engine.rows import Partition, Scores, Verdict
+from preplab.engine.rows import Partition, partition
+from preplab.engine.stage import Stage
+from preplab.fast.rows import take_rows
 from preplab.reading.source import Source
 from preplab.reading.table import Table, read_table, table_key
-from preplab.recipe.schema import STEPS, Recipe
+from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import SHARED, Cache, key_of
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import report
-from preplab.steps.base import Operation, StepInput
+from preplab.steps.base import Step
+from preplab.steps.features import TAKE_FEATURES
+from preplab.steps.inputs import StepInput
+from preplab.steps.operations import FittedOperation, Operation
+from preplab.steps.registry import STEPS, entry_of
+from preplab.steps.row_actions import RowAction
 
 Result = TypeVar("Result")
+Settings = TypeVar("Settings", bound=Step)
 
-STAGES = {"data": "Data", **STEPS}
-LAST = "pca"
-FEATURES = Operation(
-    "features", "Take the features, never the target or a kept column.", lambda _: None
-)
+START = "data"  # The stage before any step.
+STAGES = {START: "Data", **{name: entry.title for name, entry in STEPS.items()}}
 
 
-@dataclass(frozen=True)
-class Stage:
-    """The training features after a step, with everything that led to them."""
-
-    features: pd.DataFrame
-    rows: Partition
-    steps: tuple[Fitted, ...]
-    shapes: dict[str, tuple[int, int]]
-    verdict: Verdict | None = None
-    sparse: dict[str, float] | None = None  # If rows with gaps went: the columns not counted.
-
-    def steps_of(self, stage: str) -> list[Fitted]:
-        return [step for step in self.steps if step.stage == stage]
+def stages_up_to(name: str | None = None) -> list[str]:
+    """The stages that lead to one, itself included. By default, all."""
+    names = list(STAGES)
+    return names[: names.index(name) + 1] if name else names
 
 
 class Run:
@@ -59,13 +50,8 @@ class Run:
         cache: Cache,
         fold: Partition | None = None,
     ) -> None:
-        self.source, self.table, self.recipe, self.cache, self.fold = (
-            source,
-            table,
-            recipe,
-            cache,
-            fold,
-        )
+        self.source, self.table, self.recipe = source, table, recipe
+        self.cache, self.fold = cache, fold
         self.roles: Roles = assign_roles(table, recipe)
 
     @classmethod
@@ -83,125 +69,109 @@ class Run:
         """For each stage, a key made of the file's digest and the settings up to that stage."""
         recipe, roles = self.recipe, self.roles
         fold = self.fold and hash(self.fold.train.to_numpy().tobytes())
-        shared = (roles.features, roles.target, roles.task, recipe.drop_duplicates, recipe.seed)
-        keys = {"data": (key := key_of(self.table.key, shared, recipe.split, fold))}
+        shared = (roles.features, roles.carried, roles.target, roles.task, recipe.seed)
+        key = key_of(self.table.key, shared, recipe.table_actions(), recipe.split, fold)
+        keys = {START: key}
         for name in STEPS:
-            keys[name] = key = key_of(key, name, step) if (step := recipe.at((name,))) else key
+            keys[name] = key = key_of(key, name, step) if (step := recipe.step(name)) else key
         return keys
 
-    def remember(self, stage: str, what: object, compute: Callable[[], Result]) -> Result:
-        """Compute something once for as long as the settings up to a stage stay the same."""
-        return self.cache.get(key_of(self.keys[stage], what), compute)
+    @property
+    def key(self) -> str:
+        """The key of the last stage."""
+        return self.keys[stages_up_to()[-1]]
 
-    def recall(self, stage: str, what: object) -> Any:
+    def remember(self, what: object, compute: Callable[[], Result]) -> Result:
+        """Compute something once for as long as no step's settings change."""
+        return self.cache.get(key_of(self.key, what), compute)
+
+    def recall(self, what: object) -> Any:
         """What `remember` holds, or None."""
-        return self.cache.peek(key_of(self.keys[stage], what))
+        return self.cache.peek(key_of(self.key, what))
 
-    def forget(self, stage: str, what: object) -> None:
-        self.cache.forget(key_of(self.keys[stage], what))
+    def forget(self, what: object) -> None:
+        self.cache.forget(key_of(self.key, what))
 
-    def stage(self, name: str = LAST) -> Stage:
-        if name == "data":
-            return self.cache.get(self.keys[name], self._start)
-        if self.recipe.at((name,)) is None:
-            return self.before(name)
-        return self.cache.get(self.keys[name], lambda: self._advance(name))
+    @property
+    def start(self) -> Stage:
+        """The training features as they were read."""
+        return self.cache.get(self.keys[START], self._split)
+
+    def stage(self, name: str | None = None) -> Stage:
+        """The training features after a step. By default, after all."""
+        active = [step for step in stages_up_to(name)[1:] if self.recipe.step(step)]
+        if not active:
+            return self.start
+        return self.cache.get(self.keys[active[-1]], lambda: self._advance(active[-1]))
 
     def before(self, name: str) -> Stage:
-        return self.stage(previous(name))
+        return self.stage(stages_up_to(name)[-2])
+
+    def step(self, kind: type[Settings]) -> "StepRun[Settings]":
+        return StepRun(self, entry_of(kind).name)
 
     def target(self, index: pd.Index) -> pd.Series | None:
         return self.table.frame[self.roles.target].loc[index] if self.roles.target else None
 
-    def given(self, features: pd.DataFrame) -> StepInput:
-        labels = self.target(features.index) if self.roles.classes else None
-        classes = 0 if labels is None else labels.nunique()
-        return StepInput(features, self.roles.features, self.recipe.seed, self.roles.task, classes)
+    def input(self, stage: Stage) -> StepInput:
+        """What the step after a stage may know."""
+        roles, taken = self.roles, frozenset([*self.roles.carried, *stage.beside])
+        shared = (roles.task, self.recipe.seed, self.source, stage.key, self.cache)
+        y = self.target(stage.features.index)
+        return StepInput(stage.features, roles.features, taken, y, *shared, stage.operations)
 
-    @property
-    def scores_key(self) -> str:
-        method = self.recipe.outliers
-        return key_of(self.keys["data"], method and method.model_dump(exclude=method.cut_settings))
-
-    def scores(self) -> Scores:
-        def score() -> Scores:
-            assert self.recipe.outliers is not None
-            return rows.score_rows(self.recipe.outliers, self.given(self.stage("data").features))
-
-        return self.cache.get(self.scores_key, score)
-
-    @property
-    def put_back(self) -> list[int]:
-        """The rows put back by hand, which mean nothing in any other file."""
-        saved = self.recipe.at(("outliers", "put_back"))
-        return saved.rows if saved and saved.digest == self.source.digest else []
-
-    def _start(self) -> Stage:
+    def _split(self) -> Stage:
         report("Splitting the rows")
-        partition = self.fold or rows.partition(self.table.frame, self.recipe, self.roles)
-        features, steps = self._features(partition)
-        return Stage(features, partition, steps, {"data": features.shape})
+        rows = self.fold or partition(self.table.frame, self.recipe, self.roles)
+        stage = self._as_read(rows, self.keys[START])
+        stage = self._fitted(stage, START, TAKE_FEATURES.run(self.input(stage)))
+        return replace(stage, key=self.keys[START], shapes=((START, stage.features.shape),))
 
-    def _features(self, partition: Partition) -> tuple[pd.DataFrame, tuple[Fitted, ...]]:
-        names = list(self.roles.features)
-        features = fast.take_rows(self.table.frame[names], partition.train)
-        if not names:
-            return features, ()
-        picker = ColumnTransformer(
-            [("features", "passthrough", names)], verbose_feature_names_out=False
-        )
-        return features, (fit_part("data", FEATURES, picker, features.head(1), None)[0],)
+    def _as_read(self, rows: Partition, key: str) -> Stage:
+        features = take_rows(self.table.frame[list(self.roles.features)], rows.train)
+        return Stage(key, self.cache, rows, features, features[[]])
 
     def _advance(self, name: str) -> Stage:
-        stage = self.before(name)
+        stage, step = self.before(name), self.recipe.step(name)
+        assert step is not None
         if not self.roles.features:
             raise PrepError("No column is a feature. Give one that role on the Data page.")
         report(STAGES[name])
-        if name == "outliers":
-            stage = self._without_outliers(stage)
-        elif name == "impute" and self.recipe.at(("impute", "drop_rows")):
-            stage = self._without_gaps(stage)
-        for part in self.recipe.at((name,)).parts():
-            given = replace(self.given(stage.features), sparse=stage.sparse)
-            if (estimator := part.build(given)) is not None:
-                stage = self._fit(stage, name, part, estimator)
-        return replace(stage, shapes={**stage.shapes, name: stage.features.shape})
+        for action in step.actions():
+            match action:
+                case RowAction():
+                    stage = self._with_fewer_rows(stage, name, action)
+                case Operation():
+                    stage = self._fitted(stage, name, action.run(self.input(stage)))
+        shapes = (*stage.shapes, (name, stage.features.shape))
+        return replace(stage, key=self.keys[name], shapes=shapes)
 
-    def _fit(self, stage: Stage, name: str, part: Operation, estimator: Any) -> Stage:
-        y = self.target(stage.features.index)
-        fitted, features = fit_part(name, part, estimator, stage.features, y)
-        return replace(stage, features=features, steps=(*stage.steps, fitted))
+    def _fitted(
+        self, stage: Stage, step: str, result: tuple[FittedOperation, pd.DataFrame] | None
+    ) -> Stage:
+        if result is None:
+            return stage
+        fitted, table = result
+        key = key_of(stage.key, self.keys[step], fitted.name)
+        operations = (*stage.operations, replace(fitted, step=step, key=key))
+        if fitted.operation.mode == "beside":
+            return replace(stage, beside=stage.beside.join(table), operations=operations)
+        return replace(stage, key=key, features=table, operations=operations)
 
-    def _without_outliers(self, stage: Stage) -> Stage:
-        method = self.recipe.outliers
-        assert method is not None
-        put_back = [] if method.action == "clip" else self.put_back
-        verdict = rows.judge_rows(method, self.scores(), put_back)
-        if method.action != "remove":
-            return replace(stage, verdict=verdict)
-        left = stage.rows.without(verdict.flagged, rows.OUTLIER)
-        return replace(stage, verdict=verdict, rows=left, features=self._features(left)[0])
-
-    def _without_gaps(self, stage: Stage) -> Stage:
-        assert self.recipe.impute is not None
-        holed, sparse = rows.rows_with_gaps(stage.features, self.recipe.impute)
-        left = stage.rows.without(holed, rows.HAS_GAPS)
-        features, steps = self._features(left)
-        result = replace(stage, rows=left, features=features, steps=steps, sparse=sparse)
-        for clip in stage.steps_of("outliers"):  # The whole Pipeline learns from the same rows.
-            result = self._fit(result, clip.stage, clip.part, clone(clip.estimator))
-        return result
+    def _with_fewer_rows(self, stage: Stage, step: str, action: RowAction) -> Stage:
+        """The whole Pipeline learns from the same rows, so what came before is fitted again."""
+        removal = action.find(self.input(stage))
+        rows = stage.rows.without(removal.rows, removal.reason)
+        result = self._as_read(rows, key_of(self.keys[step], removal.reason))
+        for done in stage.operations:
+            result = self._fitted(result, done.step, done.refit(self.input(result)))
+        return replace(result, removals=(*stage.removals, (step, removal)), shapes=stage.shapes)
 
     def fitted_recipe(self, stage: Stage | None = None) -> FittedRecipe:
         """Everything that was learned, without the training rows."""
         stage = stage or self.stage()
-        steps = [(step.part.name, step.estimator) for step in stage.steps]
-        flagger = None
-        if stage.verdict and self.recipe.at(("outliers", "action")) == "flag":
-            scores = stage.verdict.scores
-            flagger = (replace(scores, values=scores.values[:0].copy()), stage.verdict.cut)
         whole = [name for name in self.roles.kept if self.table.columns[name].identifier]
-        return FittedRecipe(Pipeline(steps), self.roles, flagger, self._labels(stage), whole)
+        return FittedRecipe(stage.operations, self.roles, self._labels(stage), whole)
 
     def _labels(self, stage: Stage) -> dict[Any, int] | None:
         """Codes for the classes. Any that only test rows have come last, and so change no other."""
@@ -215,16 +185,43 @@ class Run:
     def outputs(self, head: int | None = None) -> dict[str, pd.DataFrame]:
         """The finished training rows and any test rows, or only the first few of each."""
         stage = self.stage()
-        model, frame = self.fitted_recipe(stage), self.table.frame
-        features = stage.features.iloc[:head]
-        flags = stage.verdict and features.index.isin(stage.verdict.flagged)
-        beside = fast.take_rows(frame[model.carried], features.index)
-        parts = {"train": model.assemble(beside, features, flags)}
+        fitted, frame = self.fitted_recipe(stage), self.table.frame
+        features = stage.output.iloc[:head]
+        carried = take_rows(frame[self.roles.carried], features.index)
+        parts = {"train": fitted.assemble(carried, features)}
         if len(stage.rows.test):
-            parts["test"] = model.apply(fast.take_rows(frame, stage.rows.test[:head]))
+            parts["test"] = fitted.apply(take_rows(frame, stage.rows.test[:head]))
         return parts
 
 
-def previous(name: str) -> str:
-    names = list(STAGES)
-    return names[names.index(name) - 1]
+@dataclass(frozen=True)
+class StepRun(Generic[Settings]):
+    """One step of a run: its settings, its input and its output."""
+
+    run: Run
+    name: str
+
+    @property
+    def settings(self) -> Settings | None:
+        """None while the step is off."""
+        return getattr(self.run.recipe, self.name)
+
+    @property
+    def before(self) -> Stage:
+        return self.run.before(self.name)
+
+    @property
+    def after(self) -> Stage:
+        return self.run.stage(self.name)
+
+    @property
+    def input(self) -> StepInput:
+        return self.run.input(self.before)
+
+    @property
+    def operations(self) -> list[FittedOperation]:
+        return [operation for operation in self.after.operations if operation.step == self.name]
+
+    def turned_on(self) -> "StepRun[Settings]":
+        """The step as it is, or as it would be with its starting settings."""
+        return StepRun(self.run.with_recipe(self.run.recipe.with_step(self.name)), self.name)

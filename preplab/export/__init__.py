@@ -1,1 +1,1 @@
-"""What leaves PrepLab: data files, the script, the bundle of both, and the report."""
+"""What leaves PrepLab: data files, the script, the notebook and the fitted Pipeline."""

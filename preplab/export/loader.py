@@ -1,93 +1,275 @@
-"""The script's `load` function: the reading decisions, written out."""
+"""The script's `load` function, which handles what this file holds and nothing else."""
 
+import csv
+import io
+import re
 from collections import defaultdict
-from functools import partial
+from collections.abc import Collection
 
-from preplab.export.printing import Printer
-from preplab.portable.loading import drop_empty_rows, header_names, under_header
+import pandas as pd
+import pyarrow.parquet as pq
+from pandas._libs.parsers import STR_NA_VALUES
+
+from preplab.codegen.formatting import function
+from preplab.codegen.printer import Printer
+from preplab.export.conversions import AS_FLOAT, CELLS, DECIMAL_COMMA, Spellings, conversion
 from preplab.reading.delimited import Delimited
 from preplab.reading.formats import Parquet, Workbook
+from preplab.reading.grid import Layout
 from preplab.reading.table import Table
 
-IMPORTS = {
-    "defaultdict": ("collections", "defaultdict"),
-    "zipfile": ("", "zipfile"),
-    "pq": ("", "pyarrow.parquet as pq"),
-}
+FLOATS, COMMA_FLOATS = CELLS + AS_FLOAT, CELLS + DECIMAL_COMMA + AS_FLOAT
+PACKED = (".gz", ".zip", ".bz2", ".xz", ".tar", ".zst")
 
 
-def load_lines(table: Table, printer: Printer) -> list[str]:
-    printer.topic = "read"
-    printer.imports |= IMPORTS
-    layout = table.layout
-    match layout.format:
-        case Parquet():
-            lines = ["table = from_arrow(pq.ParquetFile(path).read())"]
-        case Workbook(sheet=sheet):
-            options = "header=None, dtype='str', na_filter=False, engine='calamine'"
-            header = {"skip": layout.header.skip, "header": layout.header.present}
-            lines = [
-                f"sheet = pd.read_excel(path, sheet_name={sheet!r}, {options})",
-                f"table = {printer.call(under_header, 'sheet', **header)}",
-            ]
-        case Delimited() as text:
-            lines = _read_csv(table, text, printer)
-    if not isinstance(layout.format, Parquet):
-        cleanups = {"empty row": partial(drop_empty_rows)} | layout.cleanups
-        lines += [f"table = {printer.apply(cleanup, 'table')}" for cleanup in cleanups.values()]
-    fields = layout.format.fields if isinstance(layout.format, Delimited) else 0
-    spare = layout.header.names(fields)[layout.header.width :]
-    if unnamed := [*layout.unused, *spare]:
-        lines.append(
-            f"table = table.drop(columns={printer.columns(unnamed)})  # Empty, with no name."
+def load_function(
+    table: Table, used: Collection[str], floats: Collection[str], printer: Printer
+) -> str:
+    """`used` names the columns to type. Numbers other than `floats` may stay whole."""
+    lines = _Loader(table, used, floats, printer).lines()
+    last = lines.pop()
+    if last.startswith("table = "):
+        lines.append(last.replace("table =", "return", 1))
+    else:
+        lines += [last, "return table"]
+    return function("load(path)", "", lines)
+
+
+class _Loader:
+    def __init__(
+        self, table: Table, used: Collection[str], floats: Collection[str], printer: Printer
+    ) -> None:
+        self.table, self.layout, self.floats, self.printer = table, table.layout, floats, printer
+        self.names = [name for name in table.columns if name in used]
+        written = table.written
+        if isinstance(self.layout.format, Parquet):
+            written = _stored_cells(self.layout.format, table, self.names)
+        self.spellings = {
+            name: Spellings.of(written[name], table.frame[name])
+            for name in self.names
+            if name in written
+        }
+
+    def lines(self) -> list[str]:
+        if isinstance(self.layout.format, Parquet):
+            conversions = self._conversions([])
+            return [*self._read_parquet(self.layout.format), *self._converting(conversions)]
+        gaps = self._gaps()
+        conversions = self._conversions(gaps)
+        if self._needs_text():
+            options = ["dtype=str", "keep_default_na=False", "na_values=['']"]
+            lines = [*self._read(options, typed=False), *self._dropping_rows()]
+            lines += [f"table = table.replace({gaps[1:]!r}, np.nan)"] if gaps[1:] else []
+            return [*lines, *self._converting(conversions)]
+        types, options = self._types(conversions)
+        words = [each.cells[each.values.notna()] for each in self.spellings.values()]
+        if not set(gaps) <= STR_NA_VALUES or any(w.isin(STR_NA_VALUES).any() for w in words):
+            options += ["keep_default_na=False", f"na_values={gaps!r}"]
+        lines = self._read(options, typed=True)
+        return [*types, *lines, *self._dropping_rows(), *self._converting(conversions)]
+
+    def _gaps(self) -> list[str]:
+        """The words that are gaps in every column that has them, the empty cell first."""
+        gaps = {mark for name in self.names for mark in self.table.columns[name].markers}
+        real: set[str] = set()
+        for each in self.spellings.values():
+            lost = each.cells[each.values.isna()]
+            gaps |= set(lost[lost.str.strip().isin([*gaps, ""])])
+        for each in self.spellings.values():
+            real |= set(each.cells[each.cells.isin(gaps) & each.values.notna()])
+        # pandas would take a number as a gap however it is written, and in every column.
+        return ["", *sorted(gap for gap in gaps - real - {""} if not re.search(r"\d", gap))]
+
+    def _conversions(self, gaps: list[str]) -> dict[str, str]:
+        conversions = {}
+        for name in self.names:
+            column = self.table.columns[name]
+            if name in self.spellings:
+                conversions[name] = conversion(
+                    self.spellings[name].without(gaps), column, self.printer
+                )
+            else:
+                own = [mark for mark in column.markers if mark not in gaps and gaps]
+                conversions[name] = f"{CELLS}.replace({own!r}, np.nan){AS_FLOAT}" if own else FLOATS
+        return conversions
+
+    def _needs_text(self) -> bool:
+        """Whether rows must go, or names change, before the cells can be typed."""
+        layout, empty = self.layout, "empty row" in self.layout.cleanups
+        if set(layout.cleanups) - {"empty row"} or layout.has_rows_of_spaces:
+            return True
+        if isinstance(layout.format, Workbook) and self._renaming():
+            return True
+        return empty and bool(self.table.frame.isna().all(axis=1).any())
+
+    def _types(self, conversions: dict[str, str]) -> tuple[list[str], list[str]]:
+        """What the reader itself can convert is taken out of `conversions`."""
+        has_commas = COMMA_FLOATS in conversions.values() and isinstance(
+            self.layout.format, Delimited
         )
-    return [*lines, f"return convert(table, {_converters(table, printer)})"]
+        direct = [
+            name
+            for name, code in conversions.items()
+            if (code == FLOATS and not (has_commas and self._has_points(name)))
+            or (code == COMMA_FLOATS and has_commas and not self._has_points(name))
+        ]
+        groups = {
+            "float": [name for name in direct if name in self.floats],
+            "str": [name for name in conversions if name not in direct],
+        }
+        for name in direct:
+            del conversions[name]
+        terms = [self._typing(names, kind) for kind, names in groups.items() if names]
+        options = ["decimal=','"] if has_commas else []
+        if len(terms) < 2:
+            return [], [*options, *(f"dtype={term}" for term in terms)]
+        return [f"types = {' | '.join(terms)}"], [*options, "dtype=types"]
+
+    def _has_points(self, name: str) -> bool:
+        spellings = self.spellings.get(name)
+        return spellings is not None and bool(spellings.cells.str.contains(".", regex=False).any())
+
+    def _typing(self, names: list[str], kind: str) -> str:
+        label = "OTHER_NUMBERS" if kind == "float" else "OTHER_TEXT"
+        return f"dict.fromkeys({self.printer.any_order(names, label)}, {kind})"
+
+    def _renaming(self) -> str:
+        """What makes our names of those that pandas gives."""
+        header = self.layout.header
+        if not header.present:
+            return ""
+        row = io.StringIO()
+        csv.writer(row, quoting=csv.QUOTE_ALL).writerow([*header.cells, "\x01"])
+        theirs = pd.read_csv(io.StringIO(row.getvalue()), nrows=0).columns[:-1]
+        pairs = {a: b for a, b in zip(theirs, header.names(), strict=True) if a != b}
+        # A workbook's header may hold numbers and dates.
+        is_typed = isinstance(self.layout.format, Workbook) and any(
+            re.match(r"-?\d|True$|False$", cell) for cell in header.cells
+        )
+        as_text = ".rename(columns=str)" if is_typed else ""
+        if pairs and all(old.strip() == new for old, new in pairs.items()):
+            return f"{as_text}.rename(columns=str.strip)"
+        code = (
+            repr(pairs) if len(repr(pairs)) < 40 else self.printer.constant("RENAMED", repr(pairs))
+        )
+        return f"{as_text}.rename(columns={code})" if pairs else as_text
+
+    def _read(self, options: list[str], typed: bool) -> list[str]:
+        layout, header = self.layout, self.layout.header
+        reader, place = _reader(layout, self.printer)
+        place += [f"skiprows={header.skip}"] if header.skip else []
+        fields = layout.format.fields if isinstance(layout.format, Delimited) else header.width
+        keeps_spare = "over-long row" in layout.cleanups
+        width, renaming, lines = fields if keeps_spare else header.width, self._renaming(), []
+        if not header.present:
+            lines = [f"names = [f'column_{{number + 1}}' for number in range({width})]"]
+            options = ["header=None", "names=names", *options]
+        elif keeps_spare or (typed and renaming):
+            names = (
+                f"{reader}({', '.join([*place, 'nrows=0', 'index_col=False'])}){renaming}.columns"
+            )
+            spare = [f"spare_{number}" for number in range(fields - header.width)]
+            lines = [f"names = [*{names}, *{spare!r}]" if keeps_spare else f"names = {names}"]
+            below = [part for part in place if not part.startswith("skiprows")]
+            place, renaming = [*below, f"skiprows={header.first_data_row}"], ""
+            options = ["header=None", "names=names", *options]
+        if fields > width:
+            options = [f"usecols=range({width})", "index_col=False", *options]
+        return [*lines, f"table = {reader}({', '.join([*place, *options])}){renaming}"]
+
+    def _dropping_rows(self) -> list[str]:
+        layout, lines = self.layout, []
+        for what, cleanup in layout.cleanups.items():
+            if what != "empty row":
+                call = self.printer.call(cleanup.func, "table", **cleanup.keywords)
+                lines.append(f"table = {call}")
+        if "empty row" in layout.cleanups:
+            blanks = (
+                r""".replace(r"^\s+$", np.nan, regex=True)""" if layout.has_rows_of_spaces else ""
+            )
+            lines.insert(0, f"table = table{blanks}.dropna(how='all')")
+        if lines:
+            lines[-1] += ".reset_index(drop=True)"
+        if layout.unused or "over-long row" in layout.cleanups:
+            has_spare = "over-long row" in layout.cleanups
+            named = f".iloc[:, :{layout.header.width}]" if has_spare else ""
+            unused = self.printer.columns(layout.unused, "UNNAMED")
+            lines.append(
+                f"table = table{named}" + (f".drop(columns={unused})" if layout.unused else "")
+            )
+        return lines
+
+    def _read_parquet(self, stored: Parquet) -> list[str]:
+        names = self.layout.header.names()
+        has_index = bool(pq.read_schema(stored.path).pandas_metadata)
+        plain = not has_index or not _index_columns(stored)
+        reader = (
+            "pd.read_parquet(path)"
+            if plain
+            else "pq.read_table(path).to_pandas(ignore_metadata=True)"
+        )
+        if names == list(self.layout.header.cells):
+            return [f"table = {reader}"]
+        return [f"table = {reader}.set_axis({self.printer.constant('NAMES', repr(names))}, axis=1)"]
+
+    def _converting(self, conversions: dict[str, str]) -> list[str]:
+        groups = defaultdict(list)
+        for name, code in conversions.items():
+            if code != CELLS:
+                groups[code].append(name)
+        lines = []
+        for code, names in groups.items():
+            listed = self.printer.any_order(
+                names, f"{self.table.columns[names[0]].type.upper()}_CELLS"
+            )
+            is_single = len(names) == 1 and not listed.isidentifier()
+            column = f"table[{self.printer.column(names[0]) if is_single else 'name'}]"
+            line = f"{column} = {_with_column(code, column)}"
+            lines.append(line if is_single else f"for name in {listed}:\n    {line}")
+        return lines
 
 
-def _read_csv(table: Table, text: Delimited, printer: Printer) -> list[str]:
-    header, packing = text.header, text.packing
-    file, dialect = "path", text.dialect
+def _with_column(code: str, column: str) -> str:
+    """Put the column in for CELLS, but not where that is part of the user's text."""
+    quoted_or_name = rf"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b{CELLS}\b"""
+    return re.sub(quoted_or_name, lambda found: column if found[0] == CELLS else found[0], code)
+
+
+def _reader(layout: Layout, printer: Printer) -> tuple[str, list[str]]:
+    """The pandas function, and the arguments that say where and how the cells are stored."""
+    text = layout.format
+    if not isinstance(text, Delimited):
+        sheet = [f"sheet_name={text.sheet!r}"] if len(text.choices) > 1 else []
+        return "pd.read_excel", ["path", *sheet, "engine='calamine'"]
+    usual = {"sep": ",", "encoding": "utf-8"}
+    dialect = {key: value for key, value in text.dialect.items() if usual.get(key) != value}
+    file, packing = "path", text.packing
     if packing.entries > 1:
         file = f"zipfile.ZipFile(path).open({packing.member!r})"
-    elif packing.compression or text.path.suffix.lower() in (".gz", ".zip", ".bz2", ".xz", ".tar"):
+    elif packing.compression or text.path.suffix.lower() in PACKED:
         dialect["compression"] = packing.compression
-    layout = [f"{key}={printer.code(value)}" for key, value in dialect.items()]
-    skip = [f"skiprows={header.skip}"] if header.skip else []
-    lines, width = [], text.fields
-    if header.present and width == header.width and list(header.cells) == header.names():
-        naming = skip
-    else:
-        names = f"tidy_names([], {width})"
-        if header.present:
-            names = printer.call(header_names, file, str(width), *layout, *skip)
-        lines.append(f"names = {names}")
-        naming = [f"skiprows={header.first_data_row}", "header=None", "names=names"]
-    types = ["dtype=TEXT"]
-    if table.bare:
-        numbers = printer.joined(table.bare)
-        if len(numbers) > 20:
-            lines, numbers = [*lines, f"numbers = {numbers}"], "numbers"
-        types = [
-            f"dtype=defaultdict(lambda: TEXT, dict.fromkeys({numbers}, 'float64'))",
-            f"na_values=dict.fromkeys({numbers}, NUMBER_GAPS)",
-        ]
-    arguments = [file, *layout, *naming, "index_col=False", *types, "keep_default_na=False"]
-    lines.append(f"table = pd.read_csv({', '.join(arguments)},)")
-    return lines
+    return "pd.read_csv", [
+        file,
+        *(f"{key}={printer.code(value)}" for key, value in dialect.items()),
+    ]
 
 
-def _converters(table: Table, printer: Printer) -> str:
-    groups = defaultdict(list)
-    for name, column in table.columns.items():
-        if name not in table.bare:
-            groups[printer.code(column.convert)].append(name)
-    if len(groups) == 1:
-        ((converter, names),) = groups.items()
-        return f"dict.fromkeys({printer.joined(names)}, {converter})"
-    entries = []
-    for converter, names in groups.items():
-        if len(names) <= 2:
-            entries += [f"{name!r}: {converter}" for name in names]
-        else:
-            entries.append(f"**dict.fromkeys({printer.joined(names)}, {converter})")
-    return "{" + ", ".join(entries) + "}"
+def _index_columns(stored: Parquet) -> list[object]:
+    """What pandas would make the index, unless that is the plain count of rows."""
+    listed = pq.read_schema(stored.path).pandas_metadata["index_columns"]
+    return [
+        each for each in listed if isinstance(each, str) or (each["start"], each["step"]) != (0, 1)
+    ]
+
+
+def _stored_cells(stored: Parquet, table: Table, names: list[str]) -> dict[str, pd.Series]:
+    """The columns as pandas reads them, except for numbers that need nothing done."""
+    own = dict(zip(table.layout.header.names(), table.layout.header.cells, strict=True))
+    with pq.ParquetFile(stored.path) as file:
+        every = file.read().rename_columns(list(own))
+    cells = {name: every[name].to_pandas() for name in names}
+    return {
+        name: column
+        for name, column in cells.items()
+        if column.dtype.kind not in "fiu" or not column.astype(float).equals(table.frame[name])
+    }

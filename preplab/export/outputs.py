@@ -1,10 +1,14 @@
 """What a user should know about the finished data before taking it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+import pandas as pd
+
+from preplab.engine.readiness import obstacles
 from preplab.engine.run import Run
 from preplab.export.tables import count_formulas
-from preplab.runtime.words import count, listing
+from preplab.runtime.words import count
 
 
 @dataclass(frozen=True)
@@ -12,23 +16,15 @@ class Outputs:
     sizes: str
     cells: int
     formulas: int
-    with_gaps: list[str]
-    not_numeric: list[str]
+    obstacles: list[str]
+
+    @property
+    def obstacle(self) -> str:
+        reasons = "; ".join(self.obstacles)
+        return f"Most models will refuse this data: {reasons}." if reasons else ""
 
     def cautions(self, form: str) -> list[str]:
-        faults = [
-            *(
-                [f"gaps remain in {listing(self.with_gaps, 3)} (see Impute)"]
-                if self.with_gaps
-                else []
-            ),
-            *(
-                [f"{listing(self.not_numeric, 3)} are not numbers yet (see Encode)"]
-                if self.not_numeric
-                else []
-            ),
-        ]
-        cautions = [f"Most models will refuse this data: {'; '.join(faults)}."] if faults else []
+        cautions = [self.obstacle] if self.obstacles else []
         if self.formulas and form == "csv":
             cautions.append(
                 "In CSV, an apostrophe goes before "
@@ -38,9 +34,8 @@ class Outputs:
         return cautions
 
 
-def describe_outputs(run: Run) -> Outputs:
-    parts, features = run.outputs(), run.stage().features
-    names = run.fitted_recipe().feature_names(features.columns)
+def describe_outputs(run: Run, parts: Mapping[str, pd.DataFrame] | None = None) -> Outputs:
+    parts = parts or run.outputs()
     sizes = [
         f"{name.title()}: **{len(part):,} × {part.shape[1]:,}**" for name, part in parts.items()
     ]
@@ -48,6 +43,5 @@ def describe_outputs(run: Run) -> Outputs:
         " · ".join(sizes),
         sum(part.size for part in parts.values()),
         sum(map(count_formulas, parts.values())),
-        [name for name in names if any(part[name].hasnans for part in parts.values())],
-        list(features.head(0).select_dtypes(exclude="number")),
+        obstacles(*(part.drop(columns=run.roles.carried) for part in parts.values())),
     )

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from preplab.export.csv_writing import FORMULA, write_csv
 from preplab.portable.names import unique_names
-from preplab.portable.writing import FORMULA, write_csv
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import report
 from preplab.runtime.words import quote

@@ -4,16 +4,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from preplab.engine.run import Run
+from preplab.export.script import script
 from preplab.export.tables import write_table
 from preplab.portable.cells import to_number
 from preplab.portable.loading import TEXT
-from preplab.report.bundle import Bundle
 from preplab.runtime.progress import report
 from preplab.runtime.words import count, listing, quote
 
@@ -30,18 +32,19 @@ class Check:
     message: str
 
 
-def verify(bundle: Bundle) -> Check:
+def verify(run: Run, parts: Mapping[str, pd.DataFrame] | None = None) -> Check:
+    parts = parts or run.outputs()
     with tempfile.TemporaryDirectory(prefix="preplab-") as scratch:
         folder = Path(scratch)
-        bundle.files["pipeline.py"](folder / "pipeline.py")
-        if failure := _run_script(folder, bundle.run.source.path.resolve()):
+        (folder / "pipeline.py").write_text(script(run), encoding="utf-8")
+        if failure := _run_script(folder, run.source.path.resolve()):
             return Check(False, f"The script stopped with {quote(failure, 300)}.")
-        for name, part in bundle.parts.items():
+        for name, part in parts.items():
             write_table(part, folder / f"{name}.csv", "csv")
             if found := difference(folder / f"{name}.csv", folder / "out" / f"{name}.csv"):
                 return Check(False, f"The script's {name} data differs from the download: {found}.")
-    rows = count(sum(map(len, bundle.parts.values())), "row")
-    columns = count(bundle.parts["train"].shape[1], "column")
+    rows = count(sum(map(len, parts.values())), "row")
+    columns = count(parts["train"].shape[1], "column")
     return Check(True, f"The script matches the download: {rows} × {columns}.")
 
 
@@ -82,6 +85,13 @@ def difference(ours: Path, theirs: Path) -> str:
 def _same(first: pd.Series, second: pd.Series) -> bool:
     if first.equals(second):
         return True
+    if first.str.match(r"\d{4}-\d\d-\d\d").all():  # A time of 00:00 may be written or not.
+        dates = (
+            pd.to_datetime(cells, errors="coerce", format="ISO8601") for cells in (first, second)
+        )
+        return bool(
+            first.isna().equals(second.isna()) and (next(dates) == next(dates))[first.notna()].all()
+        )
     numbers = to_number(first), to_number(second)
     return numbers[0].count() == first.count() and np.allclose(
         *numbers, TOLERANCE, TOLERANCE, equal_nan=True

@@ -71,7 +71,9 @@ def plan_files(transformer: NewDataTransformer, sources: Sequence[Source]) -> li
     for source in sources:
         with _naming(source.name):
             plans.append(transformer.plan(source))
-    present = [name for name in transformer.model.carried if any(name in p.columns for p in plans)]
+    present = [
+        name for name in transformer.model.roles.carried if any(name in p.columns for p in plans)
+    ]
     as_text = [
         name
         for name in present

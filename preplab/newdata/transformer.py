@@ -7,9 +7,9 @@ from typing import Self
 
 import pandas as pd
 
-from preplab.engine import fast
 from preplab.engine.fitted_recipe import FittedRecipe
 from preplab.engine.run import Run
+from preplab.fast.rows import take_rows
 from preplab.portable.cells import to_text
 from preplab.reading.columns import Column, judge
 from preplab.reading.dates import order_of
@@ -68,9 +68,11 @@ class NewDataTransformer:
     def of(cls, run: Run) -> Self:
         stage = run.stage()
         model = run.fitted_recipe(stage)
-        trained = {name: run.table.columns[name] for name in [*run.roles.features, *model.carried]}
+        trained = {
+            name: run.table.columns[name] for name in [*run.roles.features, *model.roles.carried]
+        }
         watched = [*run.roles.features, *filter(None, [run.roles.target])]
-        rows = fast.take_rows(run.table.frame[watched], stage.rows.train)
+        rows = take_rows(run.table.frame[watched], stage.rows.train)
         baselines = in_threads(
             Baseline.of, [cells for _, cells in rows.items()], "Summarising columns"
         )

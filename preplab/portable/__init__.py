@@ -1,5 +1,6 @@
-"""Code that runs both in PrepLab and, copied by name, in the exported script.
+"""What the exported script may copy: code for what pandas and scikit-learn lack.
 
-It imports only the standard library, numpy, pandas, pyarrow, scikit-learn and its own modules.
-Top-level names are unique across the package, because the script is one file.
+Each piece stands alone, with no base class of ours, and imports only the standard library, numpy,
+pandas, SciPy and scikit-learn. Top-level names are unique, because the script is one file.
+Annotations are left out of the copy.
 """

@@ -62,7 +62,8 @@ def drop_empty_rows(table: pd.DataFrame) -> pd.DataFrame:
 
 def drop_long_rows(table: pd.DataFrame, width: int) -> pd.DataFrame:
     """Skip the rows that have more values than the header has names."""
-    return table[empty_rows(table.iloc[:, width:])]
+    spare = table.iloc[:, width:].apply(lambda cells: cells.fillna("").str.strip())
+    return table[spare.eq("").all(axis=1)]
 
 
 def drop_rows_like(table: pd.DataFrame, cells: Sequence[str]) -> pd.DataFrame:

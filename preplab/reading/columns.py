@@ -36,6 +36,7 @@ class Column:
     bare: bool
     notes: tuple[Note, ...]
     strays: int
+    markers: tuple[str, ...] = ()
 
     def role(self, stated: ColumnOptions) -> Role:
         if stated.role:
@@ -62,7 +63,10 @@ def judge(
     if kind == "number" and not stated.type and _may_be_day_counts(name, reading.values):
         advice = "could be a spreadsheet's date serial numbers. If so, set the type to date"
         notes.append(Note(advice, doubt=True))
-    column = Column(name, kind, identifier, reading.convert, reading.bare, tuple(notes), strays)
+    marks = tuple(reading.markers)
+    column = Column(
+        name, kind, identifier, reading.convert, reading.bare, tuple(notes), strays, marks
+    )
     return column, reading.values
 
 

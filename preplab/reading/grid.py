@@ -36,6 +36,7 @@ class Layout:
     skipped: Counter[str] = field(default_factory=Counter)
     footer: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
+    has_rows_of_spaces: bool = False
 
     @property
     def header(self) -> Header:
@@ -71,6 +72,8 @@ class Layout:
         if len(kept) < len(cells):
             self.skipped[what] += len(cells) - len(kept)
             self.cleanups[what] = cleanup
+            if what == "empty row":
+                self.has_rows_of_spaces |= cells.drop(index=kept.index).notna().any(axis=None)
         return kept
 
     def _drop_footer(self, cells: pd.DataFrame) -> pd.DataFrame:

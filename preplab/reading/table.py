@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from preplab.portable.cells import to_text
-from preplab.portable.loading import empty_rows
 from preplab.reading.columns import Column, judge
 from preplab.reading.delimited import Delimited
+from preplab.reading.formats import Parquet
 from preplab.reading.grid import Grid, Layout, read_grid
 from preplab.reading.judgement import FileConventions
 from preplab.reading.numbers import decimal_evidence
@@ -28,14 +28,14 @@ UNSTATED = ColumnOptions()
 class Table:
     """Numbers are float64, categories are categorical text, and rows are numbered from 0.
 
-    `bare` names the columns that the script can leave to `pd.read_csv`.
+    `written` has the cells as text, unless they are plain numbers, for the script's `load`.
     """
 
     key: str
     frame: pd.DataFrame
     columns: dict[str, Column]
     layout: Layout
-    bare: list[str]
+    written: dict[str, pd.Series]
 
     @property
     def notes(self) -> list[Note]:
@@ -85,7 +85,7 @@ def type_grid(
     )
     frame = pd.DataFrame({column.name: values for column, values in judged}, copy=False)
     columns = {column.name: column for column, _ in judged}
-    return Table(key, frame, columns, grid.layout, _bare_columns(grid, frame, columns))
+    return Table(key, frame, columns, grid.layout, _written(grid, columns))
 
 
 def conventions_of(grid: Grid, options: ReadOptions) -> FileConventions:
@@ -98,10 +98,10 @@ def conventions_of(grid: Grid, options: ReadOptions) -> FileConventions:
     return FileConventions(options.decimal or mark, "," if semicolons else ".", options.date_order)
 
 
-def _bare_columns(grid: Grid, frame: pd.DataFrame, columns: dict[str, Column]) -> list[str]:
-    if not isinstance(grid.layout.format, Delimited) or set(grid.layout.cleanups) - {"empty row"}:
-        return []
-    bare = [name for name, column in columns.items() if column.bare]
-    # Read as numbers, a row of nothing but gap markers would pass for an empty row.
-    as_read = pd.concat([frame[bare], grid.cells.drop(columns=bare)], axis=1)
-    return [] if empty_rows(as_read).any() else bare
+def _written(grid: Grid, columns: dict[str, Column]) -> dict[str, pd.Series]:
+    if isinstance(grid.layout.format, Parquet):
+        return {}
+    has_commas = any(column.convert.keywords.get("decimal") == "," for column in columns.values())
+    return {
+        name: cells for name, cells in grid.cells.items() if has_commas or not columns[name].bare
+    }

@@ -2,28 +2,37 @@
 
 import json
 import tempfile
-import threading
 import zipfile
 from collections.abc import Callable
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 
-import cloudpickle
 import pandas as pd
 
-import preplab.portable
 from preplab.engine import ledger
 from preplab.engine.roles import written_out
 from preplab.engine.run import Run
+from preplab.export.fitted import fitted_pipeline, pickled_with_code
+from preplab.export.notebook import notebook
+from preplab.export.outputs import describe_outputs
 from preplab.export.script import script
 from preplab.export.tables import as_one_table, write_table
 from preplab.reading.formats import Workbook
+from preplab.report.notebook_figures import figure_code
 from preplab.runtime.progress import report
 
-LIBRARIES = ["cloudpickle", "joblib", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy"]
+LIBRARIES = [
+    "cloudpickle",
+    "joblib",
+    "numpy",
+    "pandas",
+    "plotly",
+    "pyarrow",
+    "scikit-learn",
+    "scipy",
+]
 Writer = Callable[[Path], object]
-_PICKLING = threading.Lock()
 
 
 class Bundle:
@@ -38,7 +47,7 @@ class Bundle:
 
     @property
     def script(self) -> str:
-        return script(self.run, self.run.stage())
+        return script(self.run)
 
     @property
     def recipe_json(self) -> str:
@@ -63,11 +72,10 @@ class Bundle:
         run = self.run
         return self.data_files | {
             "pipeline.py": text_file(lambda: self.script),
+            "notebook.ipynb": text_file(self._notebook),
             "recipe.json": text_file(lambda: self.recipe_json),
             "summary.json": text_file(self._summary),
-            "fitted.joblib": lambda path: path.write_bytes(
-                _pickled_with_code(run.fitted_recipe().pipeline)
-            ),
+            "fitted.joblib": lambda path: path.write_bytes(pickled_with_code(fitted_pipeline(run))),
             "requirements.txt": text_file(self._requirements),
         }
 
@@ -80,6 +88,9 @@ class Bundle:
         from preplab.report.page import write_report  # Plotly is slow to import.
 
         write_report(self.run, path)
+
+    def _notebook(self) -> str:
+        return notebook(self.run, figure_code, describe_outputs(self.run, self.parts).obstacle)
 
     def _summary(self) -> str:
         summary = ledger.summary(self.run, self.run.stage())
@@ -106,13 +117,3 @@ class Bundle:
 
 def text_file(text: Callable[[], str]) -> Writer:
     return lambda path: path.write_text(text(), encoding="utf-8", newline="\n")
-
-
-def _pickled_with_code(pipeline: object) -> bytes:
-    """A pickle that carries the code of our estimators, and so loads without PrepLab."""
-    with _PICKLING:  # cloudpickle's list of such modules is global.
-        cloudpickle.register_pickle_by_value(preplab.portable)
-        try:
-            return cloudpickle.dumps(pipeline)
-        finally:
-            cloudpickle.unregister_pickle_by_value(preplab.portable)

@@ -11,14 +11,14 @@ from plotly.offline import get_plotlyjs
 
 from preplab.advice.evaluate import evaluate
 from preplab.charts import data, scores
-from preplab.charts.steps import VIEWS
+from preplab.charts.steps import charts_of
 from preplab.engine import ledger
-from preplab.engine.run import Run
+from preplab.engine.run import Run, StepRun
 from preplab.export.script import script
-from preplab.recipe.schema import STEPS
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import report
 from preplab.runtime.words import CODE_SPAN, number
+from preplab.steps.registry import STEPS
 
 MOST_TABLE_ROWS = 5000
 
@@ -37,9 +37,8 @@ def _table(table: pd.DataFrame) -> Markup:
     shown = table.head(MOST_TABLE_ROWS).to_html(
         index=False, border=0, na_rep="", float_format=number
     )
-    more = f"<p>The first {MOST_TABLE_ROWS:,} of {len(table):,}.</p>" * (
-        len(table) > MOST_TABLE_ROWS
-    )
+    is_cut = len(table) > MOST_TABLE_ROWS
+    more = f"<p>The first {MOST_TABLE_ROWS:,} of {len(table):,}.</p>" if is_cut else ""
     return Markup(f'<div class="scroll">{shown}</div>{more}')
 
 
@@ -77,16 +76,17 @@ def write_report(run: Run, path: Path) -> None:
     report("Writing the report")
     steps = [
         {
-            "title": title,
-            "outcome": " ".join([VIEWS[name].outcome(run), *samples.get(name, [])]),
+            "title": STEPS[name].title,
+            "outcome": " ".join(
+                [charts_of(name).outcome(StepRun(run, name)), *samples.get(name, [])]
+            ),
             "settings": pd.DataFrame(
                 _settings(settings[name]), columns=["Setting", "Value"]
             ).astype("str"),
-            "chart": VIEWS[name].main_chart(run),
-            "learned": VIEWS[name].learned(run),
+            "chart": charts_of(name).main_chart(StepRun(run, name)),
+            "learned": charts_of(name).learned(StepRun(run, name)),
         }
-        for name, title in STEPS.items()
-        if name in settings
+        for name, _ in run.recipe.active_steps()
     ]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("preplab.report", "."), autoescape=True
@@ -98,7 +98,7 @@ def write_report(run: Run, path: Path) -> None:
         steps=steps,
         ledger=ledger,
         scores=scored,
-        script=script(run, stage),
+        script=script(run),
         plotly=Markup(get_plotlyjs()),
     )
     path.write_text(page, encoding="utf-8")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, GetPydanticSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, GetPydanticSchema
 
 
 class Settings(BaseModel):
@@ -36,3 +36,10 @@ def _any_subclass(family: type, handler: Any) -> Any:
 
 # `Annotated[Scaler, ANY_METHOD]` accepts every direct subclass of Scaler, told apart by `method`.
 ANY_METHOD = GetPydanticSchema(_any_subclass)
+
+
+def usually(method: str) -> BeforeValidator:
+    """Beside ANY_METHOD, the method that holds when none is named."""
+    return BeforeValidator(
+        lambda value: {"method": method, **value} if isinstance(value, dict) else value
+    )

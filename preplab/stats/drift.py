@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from preplab.fast.levels import level_counts
 from preplab.runtime.words import count, join, listing, quote
 from preplab.stats.profile import numbers_of, spread_of
-from preplab.steps.encode import level_counts
 
 SHIFTED = 0.25  # The customary population stability index for a large shift.
 MOST_LEVELS = 12

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from preplab.engine.run import Run
+from preplab.engine.stage import Stage
+from preplab.fast.levels import level_counts
 from preplab.runtime.parallel import in_threads
-from preplab.steps.encode import level_counts
 
 PERCENTILES = np.linspace(0, 1, 101)
 
@@ -65,25 +66,24 @@ def spread_of(column: pd.Series) -> Spread:
     return Spread(len(values), gaps, distinct, mean, deviation, skew, percentiles, whiskers, bars)
 
 
-def spreads(run: Run, stage: str, names: list[str]) -> dict[str, Spread]:
-    """The training columns after a stage, each summarised once."""
-    features = run.stage(stage).features
+def spreads(stage: Stage, names: list[str]) -> dict[str, Spread]:
+    """The training columns at a stage, each summarised once."""
 
     def one(name: str) -> Spread:
-        return run.remember(stage, ("spread", name), lambda: spread_of(features[name]))
+        return stage.remember(("spread", name), lambda: spread_of(stage.features[name]))
 
     return dict(zip(names, in_threads(one, names, "Summarising columns"), strict=True))
 
 
-def varied_first(run: Run, stage: str, names: list[str]) -> list[str]:
+def varied_first(stage: Stage, names: list[str]) -> list[str]:
     """Columns with only a few values make dull charts, so they go last."""
-    head = run.stage(stage).features.head(200)
-    dull = run.remember(stage, "dull", lambda: set(head.columns[head.nunique() <= 3]))
+    head = stage.features.head(200)
+    dull = stage.remember("dull", lambda: set(head.columns[head.nunique() <= 3]))
     return sorted(names, key=dull.__contains__)
 
 
-def gap_counts(run: Run, stage: str) -> pd.Series:
-    return run.remember(stage, "gaps", lambda: run.stage(stage).features.isna().sum())
+def gap_counts(stage: Stage) -> pd.Series:
+    return stage.remember("gaps", lambda: stage.features.isna().sum())
 
 
 def _facts(column: pd.Series) -> dict[str, Any]:

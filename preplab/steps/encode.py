@@ -1,49 +1,65 @@
 """Encode: turn categories and dates into numbers."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
+from sklearn.base import clone
 from sklearn.model_selection import KFold
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
-from preplab.portable.encoding import DateParts, FrequencyEncoder
+from preplab.codegen.printer import Printer
+from preplab.fast.levels import level_counts, levels_of
+from preplab.portable.encoding import (
+    FrequencyEncoder,
+    cyclic_date_parts,
+    date_part_names,
+    date_parts,
+)
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option
 from preplab.runtime.words import count, listing, quote
-from preplab.steps.base import Method, Operation, Step, StepInput, describe_methods, grouped, route
+from preplab.steps.base import Action, Mention, Method, Step, describe_methods, grouped
+from preplab.steps.impute import GAP_LEVEL
+from preplab.steps.inputs import StepInput
+from preplab.steps.operations import Operation
 from preplab.steps.ordering import natural_order
+from preplab.steps.routes import Route
 
+MOST_ENCODED_CLASSES = 200
 DatePart = Literal["year", "month", "day", "weekday", "hour", "minute"]
 
 
-def level_counts(column: pd.Series) -> pd.Series:
-    """The rows for each level that occurs, gaps included, the commonest first.
-
-    Equally common levels are in alphabetical order, with the gap last.
-    """
-    levels = pd.Categorical(column)
-    counts = np.roll(
-        np.bincount(levels.codes.astype(np.intp) + 1, minlength=len(levels.categories) + 1), -1
-    )
-    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    names = np.append(levels.categories.to_numpy(dtype=object), np.nan)
-    return pd.Series(counts[order], pd.Index(names[order], dtype=object), name="count")
-
-
-def levels_of(column: pd.Series) -> list[str]:
-    return sorted(level_counts(column).index.dropna())
-
-
 class Encoder(Method):
-    def settled_for(self, name: str, given: StepInput) -> Self:
-        """These settings, with whatever they leave open decided for one column."""
-        return self
+    widens: ClassVar[bool] = False  # Whether a column may become several, named `column_…`.
 
-    def width(self, column: pd.Series, given: StepInput) -> int:
+    def width(self, column: pd.Series, data: StepInput) -> int:
         """How many columns this one will become."""
         return 1
+
+    def suffixes(self, column: pd.Series, data: StepInput) -> list[str]:
+        """What may follow the column's name in the names of those."""
+        return []
+
+    def routes(self, data: StepInput, pick: Any = None) -> list[Route]:
+        """One estimator cannot give a name twice, so a column that might do so gets its own."""
+        names = list(data.table)
+        stems = {name[:at] for name in names for at, letter in enumerate(name) if letter == "_"}
+        apart = [name for name in names if name in stems and self._may_clash(name, data)]
+        groups = [*([name] for name in apart), [name for name in names if name not in apart]]
+        return [
+            replace(route, reason=lambda *_: "it has one level, whose dummy is dropped")
+            for group in groups
+            for route in Method.routes(self, data.only(group))
+        ]
+
+    def _may_clash(self, name: str, data: StepInput) -> bool:
+        longer = tuple(f"{other}_" for other in data.table if other.startswith(f"{name}_"))
+        suffixes = self.suffixes(data.table[name], data)
+        return any(f"{name}_{suffix}".startswith(longer) for suffix in suffixes)
 
 
 class OneHot(Encoder):
@@ -65,19 +81,22 @@ class OneHot(Encoder):
         None, "Group levels with fewer rows than", "These share one column.", more=True, ge=1
     )
 
-    def estimator(self, given: StepInput) -> OneHotEncoder:
-        widths = {name: self.width(column, given) for name, column in given.table.items()}
-        given.need_room(widths, 1, "Cap its levels, or give it target or frequency encoding.")
-        return OneHotEncoder(
-            drop=self.drop,
-            handle_unknown="infrequent_if_exist",
-            max_categories=self.max_categories,
-            min_frequency=self.min_frequency,
-            sparse_output=False,
-            dtype=np.uint8,
+    def estimator(self, data: StepInput) -> OneHotEncoder:
+        widths = {name: self.width(column, data) for name, column in data.table.items()}
+        data.need_room(widths, 1, "Cap its levels, or give it target or frequency encoding.")
+        encoder = OneHotEncoder(
+            drop=self.drop, handle_unknown="ignore", sparse_output=False, dtype=np.uint8
         )
+        most = max(len(level_counts(column)) for _, column in data.table.items())
+        if self.min_frequency or most >= (self.max_categories or np.inf):
+            rare = {"max_categories": self.max_categories, "min_frequency": self.min_frequency}
+            encoder.set_params(handle_unknown="infrequent_if_exist", **rare)
+        return encoder
 
-    def width(self, column: pd.Series, given: StepInput) -> int:
+    def suffixes(self, column: pd.Series, data: StepInput) -> list[str]:
+        return [*levels_of(column), "infrequent_sklearn"]
+
+    def width(self, column: pd.Series, data: StepInput) -> int:
         counts = level_counts(column)
         common = int((counts >= (self.min_frequency or 0)).sum())
         width = min(common + (common < len(counts)), self.max_categories or len(counts))
@@ -109,29 +128,55 @@ class Ordinal(Encoder):
             raise ValueError("names a level twice")
         return levels
 
-    @property
-    def shares_estimator(self) -> bool:
-        return self.order is None
-
-    def settled_for(self, name: str, given: StepInput) -> Self:
-        levels = levels_of(given.table[name]) if name in given.table else []
-        if self.order is None:
-            natural = natural_order(levels)
-            return self.model_copy(update={"order": None if natural == levels else natural})
-        if unplaced := sorted(set(levels) - set(self.order)):
+    def order_for(self, name: str, levels: list[str]) -> list[str]:
+        """Unless the order gives it a place, the level that stands for gaps is -1, as gaps are."""
+        real = [level for level in levels if level != GAP_LEVEL]
+        if unplaced := sorted(set(real) - set(self.order or levels)):
             raise PrepError(
                 f"The order for {quote(name)} has no place for {listing(unplaced)}. "
                 f"Add {'it' if len(unplaced) == 1 else 'them'} to the order."
             )
-        return self
+        return self.order or natural_order(levels) or natural_order(real) or levels
 
-    def estimator(self, given: StepInput) -> OrdinalEncoder:
+    def estimator(self, data: StepInput) -> OrdinalEncoder:
         return OrdinalEncoder(
-            categories=[self.order] if self.order else "auto",
-            handle_unknown="use_encoded_value",
-            unknown_value=-1,
-            encoded_missing_value=-1,
+            handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1
         )
+
+
+@dataclass(frozen=True)
+class RankingRoute(Route):
+    """One encoder for all the columns with an order. The script has these as a dictionary."""
+
+    @classmethod
+    def of(cls, methods: dict[str, Ordinal], data: StepInput) -> list[Route]:
+        levels = {name: levels_of(data.table[name]) for name in methods}
+        orders = {name: method.order_for(name, levels[name]) for name, method in methods.items()}
+        is_plain = orders == levels and not any(method.order for method in methods.values())
+        # A long alphabetical list is better found anew than written out.
+        listed = [
+            name
+            for name in orders
+            if not is_plain
+            and orders[name]
+            and (orders[name] != levels[name] or methods[name].order or len(levels[name]) <= 30)
+        ]
+        encoder = Ordinal().estimator(data).set_params(categories=[orders[n] for n in listed])
+        others = data.only(name for name in methods if name not in listed)
+        return [*([cls(encoder, listed, "ordinal")] if listed else []), *Ordinal().routes(others)]
+
+    @property
+    def orders(self) -> dict[str, list[str]]:
+        return dict(zip(self.columns, self.estimator.categories, strict=True))
+
+    def narrowed(self, columns: list[str]) -> Self:
+        encoder = clone(self.estimator).set_params(categories=[self.orders[n] for n in columns])
+        return replace(self, estimator=encoder, columns=columns)
+
+    def estimator_code(self, printer: Printer) -> list[str]:
+        orders = printer.constant("ORDERS", repr(self.orders))
+        printer.redefine(self.columns, f"list({orders})")
+        return [printer.estimator(self.estimator, categories=f"list({orders}.values())")]
 
 
 class ByTarget(Encoder):
@@ -141,27 +186,37 @@ class ByTarget(Encoder):
     title = "Target"
     formula = r"x = \lambda\, \bar y_\ell + (1 - \lambda)\, \bar y \text{, from the other folds}"
     widens = True
+    comment = "Each training row is encoded by the other folds."
     folds: int = option(
         5, "Folds", "Each row is encoded by the other folds.", more=True, ge=2, le=20
     )
 
-    def estimator(self, given: StepInput) -> TargetEncoder:
-        task = given.need_target("Target encoding")
-        if len(given.table) < self.folds or given.classes == 1:
+    def estimator(self, data: StepInput) -> TargetEncoder:
+        task = data.need_target("Target encoding")
+        if len(data.table) < self.folds or data.classes == 1:
             raise PrepError(
                 f"Target encoding needs at least {count(self.folds, 'training row')} and a target "
                 "that varies. Choose another encoding."
             )
-        widths = dict.fromkeys(given.table, given.classes if given.classes > 2 else 1)
-        given.need_room(widths, 8, "The target has many classes. Use frequency encoding.")
-        kind = "multiclass" if given.classes > 2 else "binary"
+        if data.classes > MOST_ENCODED_CLASSES:
+            raise PrepError(
+                f"Target encoding gives each column a column for each class, up to "
+                f"{MOST_ENCODED_CLASSES}, and the target has {data.classes:,}. Use frequency "
+                "encoding, or if the target is an amount, predict a number."
+            )
+        widths = dict.fromkeys(data.table, data.classes if data.classes > 2 else 1)
+        data.need_room(widths, 8, "The target has many classes. Use frequency encoding.")
+        kind = "multiclass" if data.classes > 2 else "binary"
         return TargetEncoder(
             target_type="continuous" if task == "regression" else kind,
-            cv=KFold(self.folds, shuffle=True, random_state=given.seed),
+            cv=KFold(self.folds, shuffle=True, random_state=data.seed),
         )
 
-    def width(self, column: pd.Series, given: StepInput) -> int:
-        return given.classes if given.classes > 2 else 1
+    def suffixes(self, column: pd.Series, data: StepInput) -> list[str]:
+        return [str(label) for label in pd.unique(data.y)] if data.classes > 2 else []
+
+    def width(self, column: pd.Series, data: StepInput) -> int:
+        return data.classes if data.classes > 2 else 1
 
 
 class ByFrequency(Encoder):
@@ -171,7 +226,7 @@ class ByFrequency(Encoder):
     title = "Frequency"
     formula = r"x = n_\ell / n"
 
-    def estimator(self, given: StepInput) -> FrequencyEncoder:
+    def estimator(self, data: StepInput) -> FrequencyEncoder:
         return FrequencyEncoder()
 
 
@@ -181,7 +236,7 @@ class NoEncoding(Encoder):
     method: Literal["none"] = "none"
     title = "Leave as text"
 
-    def estimator(self, given: StepInput) -> None:
+    def estimator(self, data: StepInput) -> None:
         return None
 
 
@@ -195,16 +250,19 @@ class IntoParts(DateEncoder):
     method: Literal["parts"] = "parts"
     title = "Date parts"
     formula = r"\text{cyclic: } \sin(2\pi x / \text{period}),\ \cos(2\pi x / \text{period})"
-    widens = True
     cyclic: bool = option(False, "Cyclic", "Sine and cosine, so that December is next to January.")
     parts: list[DatePart] | None = option(
         None, "Parts", "Default: as the dates need.", more=True, min_length=1
     )
 
-    def estimator(self, given: StepInput) -> DateParts:
-        timed = any(column.dt.hour.any() for _, column in given.table.items())
+    def estimator(self, data: StepInput) -> FunctionTransformer:
+        timed = any(column.dt.hour.any() for _, column in data.table.items())
         usual = ["year", "month", "day", "weekday", *(["hour"] if timed else [])]
-        return DateParts(list(dict.fromkeys(self.parts or usual)), self.cyclic)
+        return FunctionTransformer(
+            cyclic_date_parts if self.cyclic else date_parts,
+            feature_names_out=date_part_names,
+            kw_args={"parts": tuple(dict.fromkeys(self.parts or usual))},
+        )
 
 
 class KeepDates(DateEncoder):
@@ -213,7 +271,7 @@ class KeepDates(DateEncoder):
     method: Literal["none"] = "none"
     title = "Leave as dates"
 
-    def estimator(self, given: StepInput) -> None:
+    def estimator(self, data: StepInput) -> None:
         return None
 
 
@@ -221,6 +279,8 @@ AnyEncoder = Annotated[Encoder, ANY_METHOD]
 
 
 class Encode(Step):
+    purpose = "Models need numbers. Turn levels and dates into them."
+    changes = "columns"
     default: AnyEncoder = Field(NoEncoding(), description="The default for categories.")
     dates: Annotated[DateEncoder, ANY_METHOD] = Field(IntoParts(), description="For all dates.")
     columns: dict[str, AnyEncoder] = Field({}, description="Methods for single categories.")
@@ -228,12 +288,20 @@ class Encode(Step):
     def method_for(self, name: str) -> Encoder:
         return self.columns.get(name, self.default)
 
-    def parts(self) -> list[Operation]:
-        return [Operation("encode", "Turn categories and dates into numbers.", self._build)]
+    def actions(self) -> list[Action]:
+        return [Operation("encode", "Turn categories and dates into numbers.", self._routes)]
 
-    def _build(self, given: StepInput) -> Any:
-        methods = {n: self.method_for(n).settled_for(n, given) for n in given.sources("category")}
-        return route([*grouped(methods), (self.dates, given.sources("date"))], given)
+    def _routes(self, data: StepInput) -> list[Route]:
+        methods = {name: self.method_for(name) for name in data.sources("category")}
+        ranked = {name: method for name, method in methods.items() if isinstance(method, Ordinal)}
+        wide: list[Route] = []
+        narrow = RankingRoute.of(ranked, data)
+        for method, names in grouped({n: m for n, m in methods.items() if n not in ranked}):
+            (wide if method.widens else narrow).extend(method.routes(data.only(names)))
+        return [*wide, *self.dates.routes(data.only(data.sources("date"))), *narrow]
+
+    def mentions(self) -> Iterator[Mention]:
+        return (Mention(("columns", name), name, ("category",)) for name in self.columns)
 
     def describe(self) -> str:
         return describe_methods([self.default], self.columns)

@@ -2,25 +2,39 @@
 
 import math
 import warnings
+from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
-from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import FunctionTransformer
 
-from preplab.portable.filling import DropSparse, GapIndicators, MedianDate, ModelFill
-from preplab.portable.routing import on
+from preplab.codegen.formatting import function
+from preplab.codegen.printer import Code, Printer
+from preplab.portable.filling import (
+    MedianDate,
+    ModelFill,
+    SteadyKNNImputer,
+    gap_flag_names,
+    gap_flags,
+)
 from preplab.reading.options import ColumnType
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option
 from preplab.runtime.words import listing, quote
-from preplab.steps.base import Method, Operation, Step, StepInput, describe_methods, grouped
+from preplab.steps.base import Action, Mention, Method, Step, describe_methods, grouped
+from preplab.steps.inputs import StepInput, count_gaps, need_squarable
+from preplab.steps.operations import Operation
+from preplab.steps.routes import Route, leaving_out, measures
+from preplab.steps.row_actions import Removal, RowAction
 
 with warnings.catch_warnings(action="ignore"):  # scikit-learn 1.9 needs this, and 1.10 warns of it.
     from sklearn.experimental import enable_iterative_imputer  # noqa: F401
     from sklearn.impute import IterativeImputer
 
 ITERATIVE_SAMPLE = 20_000
+GAP_LEVEL = "missing"
 
 
 class Imputer(Method):
@@ -36,7 +50,7 @@ class Median(Imputer):
     title = "Median"
     formula = r"\hat x = \text{median}(x)"
 
-    def estimator(self, given: StepInput) -> SimpleImputer:
+    def estimator(self, data: StepInput) -> SimpleImputer:
         return SimpleImputer(strategy="median")
 
 
@@ -47,7 +61,8 @@ class Mean(Imputer):
     title = "Mean"
     formula = r"\hat x = \tfrac1n \sum x_i"
 
-    def estimator(self, given: StepInput) -> SimpleImputer:
+    def estimator(self, data: StepInput) -> SimpleImputer:
+        need_squarable(data.table, "The mean")
         return SimpleImputer(strategy="mean")
 
 
@@ -59,7 +74,7 @@ class MostFrequent(Imputer):
     formula = r"\hat x = \text{mode}(x)"
     fills = ("number", "category")
 
-    def estimator(self, given: StepInput) -> SimpleImputer:
+    def estimator(self, data: StepInput) -> SimpleImputer:
         return SimpleImputer(strategy="most_frequent")
 
 
@@ -75,9 +90,9 @@ class Constant(Imputer):
         None, "Value", "Default: 0 for numbers and `missing` for categories."
     )
 
-    def estimator(self, given: StepInput) -> SimpleImputer:
-        if not given.of_dtype("float64"):
-            level = "missing" if self.value in (None, "") else str(self.value)
+    def estimator(self, data: StepInput) -> SimpleImputer:
+        if not measures(data.table):
+            level = GAP_LEVEL if self.value in (None, "") else str(self.value)
             return SimpleImputer(strategy="constant", fill_value=level)
         try:
             number = float(self.value or 0)
@@ -85,7 +100,7 @@ class Constant(Imputer):
             number = math.nan
         if not math.isfinite(number):
             raise PrepError(
-                f"{quote(self.value)} is no number, so it cannot fill {listing(given.table, 3)}. "
+                f"{quote(self.value)} is no number, so it cannot fill {listing(data.table, 3)}. "
                 "Give a number, such as 0 or -1.5."
             )
         return SimpleImputer(strategy="constant", fill_value=number)
@@ -99,8 +114,8 @@ class OwnLevel(Imputer):
     formula = r"\hat x = \texttt{missing}"
     fills = ("category",)
 
-    def estimator(self, given: StepInput) -> SimpleImputer:
-        return SimpleImputer(strategy="constant", fill_value="missing")
+    def estimator(self, data: StepInput) -> SimpleImputer:
+        return SimpleImputer(strategy="constant", fill_value=GAP_LEVEL)
 
 
 class Neighbours(Imputer):
@@ -112,11 +127,11 @@ class Neighbours(Imputer):
     reads_others = True
     n_neighbors: int = option(5, "Neighbours", "How many rows to average.", more=True, ge=1, le=100)
 
-    def estimator(self, given: StepInput) -> ModelFill:
-        imputer = KNNImputer(n_neighbors=self.n_neighbors)
+    def estimator(self, data: StepInput) -> ModelFill:
+        imputer = SteadyKNNImputer(n_neighbors=self.n_neighbors)
         # Every row with a gap is compared with every learned row, in every column.
-        sample = 5000 if given.table.size <= 1_000_000 else 1500
-        return ModelFill(imputer, sample=sample, random_state=given.seed)
+        sample = 5000 if data.table.size <= 1_000_000 else 1500
+        return ModelFill(imputer, sample=sample, random_state=data.seed)
 
 
 class Iterative(Imputer):
@@ -130,16 +145,15 @@ class Iterative(Imputer):
         10, "Rounds", "The most passes over the columns.", more=True, ge=1, le=50
     )
 
-    def estimator(self, given: StepInput) -> ModelFill:
+    def estimator(self, data: StepInput) -> ModelFill:
         # Each column gets a regression on each other one, so wide tables need a cheaper form.
-        width = len(given.sources("number"))
+        width = list(data.types.values()).count("number")
         imputer = IterativeImputer(
             max_iter=self.max_iter if width <= 200 else 1,
             n_nearest_features=20 if width > 50 else None,
-            skip_complete=width > 50,
-            random_state=given.seed,
+            random_state=data.seed,
         )
-        return ModelFill(imputer, sample=ITERATIVE_SAMPLE, random_state=given.seed)
+        return ModelFill(imputer, sample=ITERATIVE_SAMPLE, random_state=data.seed)
 
 
 class NoFill(Imputer):
@@ -150,7 +164,7 @@ class NoFill(Imputer):
     learns = False
     fills = ("number", "category", "date")
 
-    def estimator(self, given: StepInput) -> None:
+    def estimator(self, data: StepInput) -> None:
         return None
 
 
@@ -158,6 +172,8 @@ AnyImputer = Annotated[Imputer, ANY_METHOD]
 
 
 class Impute(Step):
+    purpose = "Most models refuse gaps. Fill them with values learned from the training rows."
+    changes = "gaps"
     numbers: AnyImputer = Field(
         NoFill(), description="The default for numbers. Unless it is none, dates get their median."
     )
@@ -181,18 +197,12 @@ class Impute(Step):
     def method_for(self, name: str, kind: ColumnType) -> Imputer:
         return self.columns.get(name, self.numbers if kind == "number" else self.categories)
 
-    def dropper(self, measured: dict[str, float] | None = None) -> DropSparse:
-        return DropSparse(
-            1.0 if self.max_gap_share is None else self.max_gap_share, measured or None
-        )
-
-    def parts(self) -> list[Operation]:
+    def actions(self) -> list[Action]:
         models = {repr(m): m for m in (self.numbers, *self.columns.values()) if m.reads_others}
         return [
-            Operation(
-                "drop_sparse", "Drop columns with too few values.", self._drop, _sparse_reason
-            ),
-            Operation("indicators", "Record where the gaps were.", self._indicators),
+            Operation("drop_sparse", "Drop columns with too few values.", self._drop_sparse),
+            *([RowAction(_rows_with_gaps)] if self.drop_rows else []),
+            Operation("indicators", "Record where the gaps were.", self._indicators, "add"),
             *(
                 Operation(
                     f"model_fill_{place}" if place > 1 else "model_fill",
@@ -206,15 +216,25 @@ class Impute(Step):
             ),
         ]
 
-    def _drop(self, given: StepInput) -> DropSparse | None:
-        has_empty = any(not column.count() for _, column in given.table.items())
-        return self.dropper(given.sparse) if has_empty or self.max_gap_share is not None else None
+    def _drop_sparse(self, data: StepInput) -> list[Route]:
+        shares = {name: gaps / len(data.table) for name, gaps in count_gaps(data.table).items()}
+        most = 1.0 if self.max_gap_share is None else self.max_gap_share
+        return leaving_out(
+            {
+                name: _too_sparse(share)
+                for name, share in shares.items()
+                if share > most or share == 1
+            }
+        )
 
-    def _indicators(self, given: StepInput) -> GapIndicators | None:
-        return GapIndicators() if self.indicators else None
+    def _indicators(self, data: StepInput) -> list[Route]:
+        if not (holed := list(count_gaps(data.table)) if self.indicators else []):
+            return []
+        flags = FunctionTransformer(gap_flags, feature_names_out=gap_flag_names)
+        return [Route(flags, holed, "with_gaps")]
 
-    def _groups(self, given: StepInput, kind: ColumnType) -> list[tuple[Any, list[str]]]:
-        methods = {name: self.method_for(name, kind) for name in given.sources(kind)}
+    def _groups(self, data: StepInput, kind: ColumnType) -> list[tuple[Imputer, list[str]]]:
+        methods = {name: self.method_for(name, kind) for name in data.sources(kind)}
         for name, method in methods.items():
             if kind not in method.fills:
                 able = [other.title for other in Imputer.__subclasses__() if kind in other.fills]
@@ -222,34 +242,53 @@ class Impute(Step):
                     f"{method.title} cannot fill {quote(name)}, which is a {kind}. "
                     f"Choose one of: {', '.join(able)}."
                 )
-        return [group for group in grouped(methods) if not given.only(group[1]).table.columns.empty]
+        return grouped(methods)
 
-    def _model_fill(self, model: Imputer, given: StepInput) -> Any:
-        numbers = given.sources("number")
-        for method, names in self._groups(given, "number"):
+    def _model_fill(self, model: Imputer, data: StepInput) -> list[Route]:
+        numbers = data.sources("number")
+        for method, names in self._groups(data, "number"):
             if method == model:
-                fill = model.estimator(given).set_params(
-                    columns=None if names == numbers else names
-                )
-                return on((fill, numbers))
-        return None
+                need_squarable(data.table[numbers], method.title)
+                fill = model.estimator(data).set_params(columns=None if names == numbers else names)
+                return [Route(fill, numbers, method.method, joint=True)]
+        return []
 
-    def _fill(self, given: StepInput) -> Any:
-        groups = self._groups(given, "number") + self._groups(given, "category")
-        pairs = [
-            (m.estimator(given.only(names)), names) for m, names in groups if not m.reads_others
+    def _fill(self, data: StepInput) -> list[Route]:
+        groups = self._groups(data, "number") + self._groups(data, "category")
+        routes = [
+            route
+            for method, names in groups
+            if not method.reads_others
+            for route in method.routes(data.only(names))
         ]
-        dates = [name for name in given.sources("date") if name not in self.columns]
+        dates = [name for name in data.sources("date") if name not in self.columns]
         if dates and self.numbers.method != "none":
-            pairs.append((MedianDate(), dates))
-        pairs = [pair for pair in pairs if pair[0] is not None]
-        return on(*pairs) if pairs else None
+            routes.append(Route(MedianDate(), dates, "filled"))
+        return routes
+
+    def mentions(self) -> Iterator[Mention]:
+        for name, method in self.columns.items():
+            yield Mention(("columns", name), name, method.fills)
 
     def describe(self) -> str:
         return describe_methods([self.numbers, self.categories], self.columns)
 
 
-def _sparse_reason(share: float) -> str:
+def _too_sparse(share: float) -> str:
     return (
         "it is empty in the training rows" if share == 1 else f"{share:.0%} of its values are gaps"
     )
+
+
+def _rows_with_gaps(data: StepInput) -> Removal:
+    names, about = list(data.table), "Drop the training rows that have gaps."
+
+    def code(printer: Printer) -> Code:
+        subset = printer.any_order(names, "COMPLETE")
+        dropping = function(
+            "complete_rows(train)", about, [f"return train.dropna(subset={subset})"]
+        )
+        return Code(["train = complete_rows(train)"], [dropping])
+
+    holed = data.table.index[data.table.isna().any(axis=1)]
+    return Removal(holed, "training row with gaps", about, code)

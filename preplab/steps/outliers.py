@@ -1,20 +1,29 @@
 """Outliers: score the training rows, then remove, flag or clip the unusual ones."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
 
+import numpy as np
 from pydantic import Field, StrictFloat, StrictInt
 from sklearn.ensemble import IsolationForest
 from sklearn.impute import SimpleImputer
+from sklearn.neighbors import LocalOutlierFactor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from preplab.portable.detecting import DistinctLOF, Fences, cut_at_score, cut_at_share
-from preplab.portable.routing import on
+from preplab.portable.detecting import DistinctLOF, Fences
+from preplab.runtime.cache import key_of
 from preplab.runtime.errors import PrepError
-from preplab.runtime.settings import Settings, option
-from preplab.steps.base import Method, Operation, StepInput
+from preplab.runtime.settings import ANY_METHOD, option, usually
+from preplab.steps.base import Action, Mention, Method, Step
+from preplab.steps.inputs import StepInput, need_squarable
+from preplab.steps.operations import Operation
+from preplab.steps.routes import Route
+from preplab.steps.row_actions import RowAction
+from preplab.steps.verdicts import FlagOperation, PutBack, Scores, Verdict, score_rows
 
+USUAL_SHARE = 0.01
 LOF_SAMPLE = 10_000
 CountOrShare = Annotated[StrictInt, Field(ge=1)] | Annotated[StrictFloat, Field(gt=0, le=1)]
 Share = Annotated[float, Field(gt=0, le=0.5)]
@@ -23,53 +32,76 @@ CONTAMINATION = "The share of training rows to call outliers."
 FENCE_ACTION = f"{REMOVE_OR_FLAG} Clip pulls values in to the limits, in test and new rows too."
 
 
-class PutBack(Settings):
-    digest: str = Field(description="The SHA-256 of the file that the rows belong to.")
-    rows: list[int] = Field(description="Rows of the table, from 1, that are no outliers.")
-
-
-class Detector(Method):
+class Detector(Method, Step):
     """`estimator` scores rows, and `cut` says which scores are outliers."""
 
+    purpose = "A few wild rows can bend every mean and range. Test rows are never removed."
     action: str
     columns: list[str] | None = option(
         None, "Columns", "The number columns to judge by. Default: all.", more=True, min_length=1
     )
     put_back: PutBack | None = Field(None, description="Rows that were put back by hand.")
     # Settings that move only the cut, so that changing one needs no new scores.
-    cut_settings: ClassVar[set[str]] = {
-        "action",
-        "put_back",
-        "contamination",
-        "factor",
-        "threshold",
-    }
+    cut_settings: ClassVar[set[str]] = {"put_back", "contamination", "factor", "threshold"}
 
-    def cut(self) -> partial:
+    def cut(self, scores: np.ndarray) -> tuple[float, dict[str, Any]]:
+        """The score below which rows are outliers, and the detector's parameters for that."""
         raise NotImplementedError
 
-    def judged_columns(self, given: StepInput) -> list[str]:
-        numbers = given.sources("number")
-        chosen = [name for name in numbers if self.columns is None or name in self.columns]
-        if not (filled := [name for name in chosen if given.table[name].count()]):
+    def judged(self, data: StepInput) -> StepInput:
+        chosen = [n for n in data.sources("number") if self.columns is None or n in self.columns]
+        if not (filled := [name for name in chosen if data.table[name].count()]):
             raise PrepError(
                 "Finding outliers needs a number feature with values in it, and there is none. "
                 "Check the types and roles on the Data page, or turn this step off."
             )
-        return filled
+        return data.only(filled)
 
-    def parts(self) -> list[Operation]:
-        def clip(given: StepInput) -> Any:
-            return on((self.estimator(given), self.judged_columns(given)))
+    def _scores_key(self, data: StepInput) -> str:
+        return key_of(data.key, "scores", self.model_dump(exclude={"action", *self.cut_settings}))
 
+    def scores(self, data: StepInput) -> Scores:
+        def score() -> Scores:
+            judged = self.judged(data)
+            return score_rows(self.estimator(judged), judged.table)
+
+        return data.cache.get(self._scores_key(data), score)
+
+    def groundwork(self, data: StepInput) -> tuple[str, Callable[[], object]]:
+        return self._scores_key(data), partial(self.scores, data)
+
+    def verdict(self, data: StepInput) -> Verdict:
+        """The rows put back by hand mean nothing in any other file, nor when values are clipped."""
+        scores, saved = self.scores(data), self.put_back
+        applies = saved and self.action != "clip" and saved.digest == data.source.digest
+        return Verdict.of(scores, *self.cut(scores.values.to_numpy()), saved if applies else None)
+
+    def actions(self) -> list[Action]:
+        if self.action == "remove":
+            return [RowAction(lambda data: self.verdict(data).removal())]
+        if self.action == "flag":
+            about = "Mark the unusual rows, as judged against the training rows."
+            return [FlagOperation("flag", about, lambda _: [], "beside", self.verdict)]
         about = "Pull extreme values in to limits learned from the training rows."
-        return [Operation("clip", about, clip)] if self.action == "clip" else []
+        return [Operation("clip", about, self._clip)]
+
+    def _clip(self, data: StepInput) -> list[Route]:
+        judged = self.judged(data)
+        return [Route(self.estimator(judged), list(judged.table), "clipped")]
+
+    def mentions(self) -> Iterator[Mention]:
+        return (Mention(("columns",), name, ("number",)) for name in self.columns or [])
 
     def describe(self) -> str:
         return f"{self.title}, {self.action}"
 
 
-def on_a_common_footing(detector: Any) -> Pipeline:
+def _cut_at_share(scores: np.ndarray, share: float) -> tuple[float, dict[str, Any]]:
+    return float(np.percentile(scores, 100 * share)), {"contamination": share}
+
+
+def on_a_common_footing(detector: Any, data: StepInput) -> Pipeline:
+    need_squarable(data.table, "Finding outliers")
     # Filled, or rows with gaps would look isolated. Standardised, because the forest works in
     # single precision and distances depend on units.
     return make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), detector)
@@ -83,7 +115,7 @@ class Forest(Detector):
     formula = r"s(x) = 2^{-E[h(x)]/c(n)},\ h = \text{random cuts to isolate } x"
     action: Literal["remove", "flag"] = option("remove", "Action", REMOVE_OR_FLAG)
     contamination: Share | Literal["auto"] = option(
-        0.01,
+        USUAL_SHARE,
         "Contamination",
         f"{CONTAMINATION} `auto` is no estimate, but a fixed cut at score 0.5.",
     )
@@ -97,8 +129,8 @@ class Forest(Detector):
         more=True,
     )
 
-    def estimator(self, given: StepInput) -> Pipeline:
-        rows, columns = len(given.table), len(self.judged_columns(given))
+    def estimator(self, data: StepInput) -> Pipeline:
+        rows, columns = data.table.shape
         samples, features = self.max_samples, self.max_features
         forest = IsolationForest(
             n_estimators=self.n_estimators,
@@ -106,14 +138,18 @@ class Forest(Detector):
             if isinstance(samples, int) or samples * rows >= 1
             else 1,
             max_features=min(features, columns),
-            random_state=given.seed,
+            random_state=data.seed,
         )
-        return on_a_common_footing(forest)
+        if forest.max_samples == min(256, rows) and isinstance(samples, int):
+            forest.set_params(max_samples="auto")  # The same, and right for fewer rows too.
+        return on_a_common_footing(forest, data)
 
-    def cut(self) -> partial:
-        if self.contamination == "auto":
-            return partial(cut_at_score, score=-0.5)
-        return partial(cut_at_share, share=self.contamination)
+    def cut(self, scores: np.ndarray) -> tuple[float, dict[str, Any]]:
+        if self.contamination != "auto":
+            return _cut_at_share(scores, self.contamination)
+        if scores.max() < -0.5:  # Every row is beyond the fixed cut, so it says nothing.
+            return _cut_at_share(scores, USUAL_SHARE)
+        return -0.5, {"contamination": "auto"}
 
 
 class LocalDensity(Detector):
@@ -123,14 +159,27 @@ class LocalDensity(Detector):
     title = "Local Outlier Factor"
     formula = r"\text{LOF}(x) = \frac{\text{density of its neighbours}}{\text{density at } x}"
     action: Literal["remove", "flag"] = option("remove", "Action", REMOVE_OR_FLAG)
-    contamination: Share = option(0.01, "Contamination", CONTAMINATION)
+    contamination: Share = option(USUAL_SHARE, "Contamination", CONTAMINATION)
     n_neighbors: int = option(20, "Neighbours", "How local it looks.", more=True, ge=1, le=500)
 
-    def estimator(self, given: StepInput) -> Pipeline:
-        return on_a_common_footing(DistinctLOF(self.n_neighbors, LOF_SAMPLE, given.seed))
+    def estimator(self, data: StepInput) -> Pipeline:
+        table, neighbours = data.table, self.n_neighbors
+        is_small = neighbours < len(table) <= LOF_SAMPLE
+        # The stock class cannot score the rows that it learned from together with new ones.
+        if (
+            self.action == "remove"
+            and is_small
+            and not table.fillna(table.median()).duplicated().any()
+        ):
+            return on_a_common_footing(LocalOutlierFactor(neighbours), data)
+        return on_a_common_footing(DistinctLOF(neighbours, "auto", LOF_SAMPLE, data.seed), data)
 
-    def cut(self) -> partial:
-        return partial(cut_at_share, share=self.contamination)
+    def _scores_key(self, data: StepInput) -> str:
+        is_small = len(data.table) <= LOF_SAMPLE
+        return key_of(super()._scores_key(data), is_small and self.action)
+
+    def cut(self, scores: np.ndarray) -> tuple[float, dict[str, Any]]:
+        return _cut_at_share(scores, self.contamination)
 
 
 class QuartileRule(Detector):
@@ -142,11 +191,11 @@ class QuartileRule(Detector):
     action: Literal["remove", "flag", "clip"] = option("remove", "Action", FENCE_ACTION)
     factor: float = option(1.5, "Factor", "IQRs beyond the quartiles: 3 is far out.", gt=0)
 
-    def estimator(self, given: StepInput) -> Fences:
+    def estimator(self, data: StepInput) -> Fences:
         return Fences("iqr", self.factor)
 
-    def cut(self) -> partial:
-        return partial(cut_at_score, score=-self.factor)
+    def cut(self, scores: np.ndarray) -> tuple[float, dict[str, Any]]:
+        return -self.factor, {"factor": self.factor}
 
 
 class ZScoreRule(Detector):
@@ -158,8 +207,12 @@ class ZScoreRule(Detector):
     action: Literal["remove", "flag", "clip"] = option("remove", "Action", FENCE_ACTION)
     threshold: float = option(3.0, "Threshold", "Standard deviations from the mean.", gt=0)
 
-    def estimator(self, given: StepInput) -> Fences:
+    def estimator(self, data: StepInput) -> Fences:
+        need_squarable(data.table, "The z-score")
         return Fences("z_score", self.threshold)
 
-    def cut(self) -> partial:
-        return partial(cut_at_score, score=-self.threshold)
+    def cut(self, scores: np.ndarray) -> tuple[float, dict[str, Any]]:
+        return -self.threshold, {"factor": self.threshold}
+
+
+AnyDetector = Annotated[Detector, ANY_METHOD, usually("isolation_forest")]

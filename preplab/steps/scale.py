@@ -1,7 +1,11 @@
 """Scale: put the measures on a common footing, or change their shape."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Literal
 
+import numpy as np
+import pandas as pd
 from pydantic import Field, field_validator
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import (
@@ -15,25 +19,20 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from preplab.portable.encoding import signed_log
+from preplab.portable.scaling import signed_log, to_bell
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option
 from preplab.runtime.words import listing
-from preplab.steps.base import (
-    Method,
-    Operation,
-    Step,
-    StepInput,
-    describe_methods,
-    grouped,
-    need_complete,
-    pick,
-    route,
-)
+from preplab.steps.base import Action, Mention, Method, Step, describe_methods, grouped
+from preplab.steps.inputs import StepInput, need_complete, need_squarable
+from preplab.steps.operations import Operation
+from preplab.steps.routes import MEASURES, Route, measures, picking
 
 
 class Scaler(Method):
     """A way to scale measures."""
+
+    widens: ClassVar[bool] = False  # Whether a column becomes several, named `column_…`.
 
 
 class Standard(Scaler):
@@ -43,7 +42,8 @@ class Standard(Scaler):
     title = "Standard"
     formula = r"z = (x - \mu) / \sigma"
 
-    def estimator(self, given: StepInput) -> StandardScaler:
+    def estimator(self, data: StepInput) -> StandardScaler:
+        need_squarable(data.table, "Standardising")
         return StandardScaler()
 
 
@@ -62,7 +62,8 @@ class MinMax(Scaler):
             raise ValueError("must go from a lower number to a higher one")
         return ends
 
-    def estimator(self, given: StepInput) -> MinMaxScaler:
+    def estimator(self, data: StepInput) -> MinMaxScaler:
+        need_squarable(data.table, "Min-max scaling", 1e300)
         return MinMaxScaler(feature_range=self.range)
 
 
@@ -73,7 +74,7 @@ class MaxAbs(Scaler):
     title = "Max-abs"
     formula = r"x' = x / \max |x|"
 
-    def estimator(self, given: StepInput) -> MaxAbsScaler:
+    def estimator(self, data: StepInput) -> MaxAbsScaler:
         return MaxAbsScaler()
 
 
@@ -84,7 +85,7 @@ class Robust(Scaler):
     title = "Robust"
     formula = r"x' = (x - \text{median}) / \text{IQR}"
 
-    def estimator(self, given: StepInput) -> RobustScaler:
+    def estimator(self, data: StepInput) -> RobustScaler:
         return RobustScaler()
 
 
@@ -94,16 +95,16 @@ class Power(Scaler):
     method: Literal["power"] = "power"
     title = "Power"
     formula = r"x' = ((z + 1)^\lambda - 1) / \lambda \text{ for } z \ge 0 \text{ (Yeo-Johnson)}"
+    comment = "Held to the training range and centred, or the power could explode or collapse."
 
-    def estimator(self, given: StepInput) -> Pipeline:
-        if empty := [name for name, column in given.table.items() if not column.count()]:
+    def estimator(self, data: StepInput) -> Pipeline:
+        if empty := [name for name, column in data.table.items() if not column.count()]:
             raise PrepError(
                 f"The power transform needs values, and {listing(empty)} has none. "
                 "Turn on Impute, which drops empty columns."
             )
-        # Unbounded, a value beyond the training range explodes. Far from zero, all collapse.
-        power = PowerTransformer(standardize=False)
-        return make_pipeline(MinMaxScaler(clip=True), StandardScaler(), power, StandardScaler())
+        need_squarable(data.table, "The power transform", 1e300)
+        return make_pipeline(MinMaxScaler(clip=True), StandardScaler(), PowerTransformer())
 
 
 class Quantile(Scaler):
@@ -116,11 +117,19 @@ class Quantile(Scaler):
         "uniform", "Shape", "Flat from 0 to 1, or a bell."
     )
 
-    def estimator(self, given: StepInput) -> QuantileTransformer:
-        quantiles = min(1000, len(given.table))
-        return QuantileTransformer(
-            n_quantiles=quantiles, output_distribution=self.output, subsample=None
-        )
+    def estimator(self, data: StepInput) -> Any:
+        ranks = QuantileTransformer(n_quantiles=min(1000, len(data.table)), subsample=None)
+        if self.output == "normal" and any(_crowds_its_ends(data.table[n]) for n in data.table):
+            return make_pipeline(
+                ranks, FunctionTransformer(to_bell, feature_names_out="one-to-one")
+            )
+        return ranks.set_params(output_distribution=self.output)
+
+
+def _crowds_its_ends(column: pd.Series) -> bool:
+    """Whether values lie so near the least or greatest that scikit-learn takes them for it."""
+    inside = np.minimum(column - column.min(), column.max() - column)
+    return bool(((inside > 0) & (inside < 1e-6)).any())
 
 
 class Log(Scaler):
@@ -131,7 +140,7 @@ class Log(Scaler):
     formula = r"x' = \text{sign}(x) \log(1 + |x|)"
     standardize: bool = option(False, "Then standardise", "Mean 0 and deviation 1.", more=True)
 
-    def estimator(self, given: StepInput) -> Any:
+    def estimator(self, data: StepInput) -> Any:
         log = FunctionTransformer(signed_log, feature_names_out="one-to-one")
         return make_pipeline(log, StandardScaler()) if self.standardize else log
 
@@ -149,10 +158,25 @@ class Spline(Scaler):
         "uniform", "Knot spacing", "Even, or closer where the rows are.", more=True
     )
 
-    def estimator(self, given: StepInput) -> SplineTransformer:
-        need_complete(given.table, "A spline")
-        widths = dict.fromkeys(given.table, self.n_knots + self.degree - 1)
-        given.need_room(widths, 8, "Give splines to single columns only, or use fewer knots.")
+    def routes(self, data: StepInput, pick: Any = None) -> list[Route]:
+        """Knots that pile up on a ceiling would leave its rows outside every bump."""
+        need_complete(data.table, "A spline")
+        routes = []
+        for name, column in data.table.items() if self.knots == "quantile" else ():
+            knots = np.quantile(column, np.linspace(0, 1, self.n_knots))
+            if knots[0] < knots[-2] == knots[-1]:
+                spline = SplineTransformer(degree=self.degree, knots=np.unique(knots)[:, None])
+                comment = "Quantiles of the training rows, less those that its ceiling repeats."
+                routes.append(Route(spline, [name], self.method, comment=comment))
+        capped = [route.columns[0] for route in routes]
+        others = data.only(name for name in data.table if name not in capped)
+        routes += super().routes(others, pick and picking(pick, capped))
+        return [replace(route, needs_complete="A spline") for route in routes]
+
+    def estimator(self, data: StepInput) -> SplineTransformer:
+        widths = dict.fromkeys(data.table, self.n_knots + self.degree - 1)
+        data.need_room(widths, 8, "Give splines to single columns only, or use fewer knots.")
+        need_squarable(data.table, "A spline", 1e300)
         return SplineTransformer(n_knots=self.n_knots, degree=self.degree, knots=self.knots)
 
 
@@ -162,7 +186,7 @@ class NoScaling(Scaler):
     method: Literal["none"] = "none"
     title = "Leave as is"
 
-    def estimator(self, given: StepInput) -> None:
+    def estimator(self, data: StepInput) -> None:
         return None
 
 
@@ -170,19 +194,29 @@ AnyScaler = Annotated[Scaler, ANY_METHOD]
 
 
 class Scale(Step):
+    purpose = "Stop columns with large units from drowning out the rest."
     default: AnyScaler = Field(NoScaling(), description="The default for all measures.")
     columns: dict[str, AnyScaler] = Field({}, description="Methods for single measures.")
 
     def method_for(self, name: str) -> Scaler:
         return self.columns.get(name, self.default)
 
-    def parts(self) -> list[Operation]:
-        return [Operation("scale", "Scale the measures. Dummies stay 0 and 1.", self._build)]
+    def actions(self) -> list[Action]:
+        return [Operation("scale", "Scale the measures. Dummies stay 0 and 1.", self._routes)]
 
-    def _build(self, given: StepInput) -> Any:
-        others = set(given.table) - set(given.of_dtype("float64"))
-        overrides = {name: method for name, method in self.columns.items() if name not in others}
-        return route([(self.default, pick("float64", list(overrides))), *grouped(overrides)], given)
+    def _routes(self, data: StepInput) -> list[Route]:
+        names = measures(data.table)
+        apart = {
+            name: self.columns[name] for name in names if self.method_for(name) != self.default
+        }
+        usual = data.only(name for name in names if name not in apart)
+        routes = self.default.routes(usual, picking(MEASURES, list(apart)))
+        for method, columns in grouped(apart):
+            routes += method.routes(data.only(columns))
+        return routes
+
+    def mentions(self) -> Iterator[Mention]:
+        return (Mention(("columns", name), name, made=True) for name in self.columns)
 
     def describe(self) -> str:
         return describe_methods([self.default], self.columns)

@@ -1,21 +1,23 @@
 """Select: drop columns that are flat, repeated or uninformative."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 from pydantic import Field
+from sklearn.feature_selection import VarianceThreshold
 
-from preplab.portable.selecting import (
-    BestKSelector,
-    CorrelationSelector,
-    VarianceSelector,
-    VIFSelector,
-    is_constant,
-)
+from preplab.fast.moments import is_constant
+from preplab.fast.selectors import variance_of
+from preplab.portable.selecting import BestKSelector, CorrelationSelector, VIFSelector
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import Settings, option
 from preplab.runtime.words import count, number, quote
-from preplab.steps.base import Operation, Step, StepInput, need_complete
+from preplab.steps.base import Action, Mention, Path, Step
+from preplab.steps.inputs import StepInput, need_complete, need_squarable
+from preplab.steps.operations import Operation
+from preplab.steps.routes import MEASURES, NUMERIC, Route, leaving_out, measures, numeric, picking
 
 
 class Filter(Settings):
@@ -24,20 +26,27 @@ class Filter(Settings):
     title: ClassVar[str]
     formula: ClassVar[str]
     about: ClassVar[str]
+    subject: ClassVar[str]  # What a refusal calls it.
     protect: list[str] = Field([], description="Columns that this filter never drops.")
 
-    def estimator(self, given: StepInput, protect: list[str]) -> Any:
+    def routes(self, data: StepInput, protect: list[str]) -> list[Route]:
         raise NotImplementedError
 
-    def reason(self, evidence: Any) -> str:
+    def reason(self, selector: Any, name: str) -> str:
         raise NotImplementedError
 
-
-def _need_complete(given: StepInput, dtype: str, what: str) -> list[str]:
-    """The columns that vary, which must have no gaps."""
-    names = [name for name in given.of_dtype(dtype) if not is_constant(given.table[name])]
-    need_complete(given.table[names], what)
-    return names
+    def _among(self, data: StepInput, pick: Any, selector: Any) -> list[Route]:
+        """A selector that compares some columns, which must be complete or else constant."""
+        names = pick(data.table.head(0))
+        flat = [name for name in names if is_constant(data.table[name])]
+        need_complete(data.table[names].drop(columns=flat), self.subject)
+        need_squarable(data.table[names], self.subject)
+        if len(flat) == len(names):
+            return []
+        pick = picking(pick, [name for name in flat if data.table[name].hasnans])
+        label = type(self).__name__.lower()
+        names = pick(data.table.head(0))
+        return [Route(selector, names, label, pick, joint=True, reason=self.reason)]
 
 
 class Variance(Filter):
@@ -48,13 +57,31 @@ class Variance(Filter):
     about = "Drop columns that hardly vary."
     threshold: float = option(0.0, "Variance threshold", "In the column's units, squared.", ge=0)
 
-    def estimator(self, given: StepInput, protect: list[str]) -> VarianceSelector:
-        return VarianceSelector(self.threshold, protect)
+    def routes(self, data: StepInput, protect: list[str]) -> list[Route]:
+        table = data.table[[name for name in numeric(data.table) if name not in protect]]
+        flat = [name for name, column in table.items() if is_constant(column)]
+        others = [name for name in table if name not in flat]
+        if self.threshold:
+            need_squarable(table, "The variance")
+        if not any(variance_of(table[name]) > self.threshold for name in others):
+            # scikit-learn raises an error if it would keep none of its columns.
+            variances = {name: 0 if name in flat else variance_of(table[name]) for name in table}
+            return leaving_out({name: self._why(variances[name]) for name in table})
+        # It takes rounding noise for variance, and warns of an empty column.
+        noise = [name for name in flat if table[name].nunique() != 1]
+        names = [name for name in table if name not in noise]
+        pick = picking(NUMERIC, [*protect, *noise])
+        route = Route(VarianceThreshold(self.threshold), names, "varying", pick, reason=self.reason)
+        return [*leaving_out(dict.fromkeys(noise, self._why(0))), route]
 
-    def reason(self, evidence: float) -> str:
-        if evidence == 0:
+    def reason(self, selector: Any, name: str) -> str:
+        variance = selector.variances_[list(selector.feature_names_in_).index(name)]
+        return self._why(variance if variance > 1e-24 else 0)
+
+    def _why(self, variance: float) -> str:
+        if variance == 0:
             return "it is constant"
-        return f"its variance, {number(evidence)}, is not above {number(self.threshold)}"
+        return f"its variance, {number(variance)}, is not above {number(self.threshold)}"
 
 
 class Correlation(Filter):
@@ -63,15 +90,18 @@ class Correlation(Filter):
     title = "Correlation"
     formula = r"r = \text{Cov}(x, y) / \sigma_x \sigma_y"
     about = "Drop one of each pair of columns that move together."
+    subject = "The correlation filter"
     threshold: float = option(0.95, "Correlation limit", "Either sign counts.", gt=0, lt=1)
 
-    def estimator(self, given: StepInput, protect: list[str]) -> CorrelationSelector:
-        names = _need_complete(given, "number", "The correlation filter")
-        given.need_room(dict.fromkeys(names, 1), 1, "Cap the levels on the Encode page.")
-        return CorrelationSelector(self.threshold, protect)
+    def routes(self, data: StepInput, protect: list[str]) -> list[Route]:
+        data.need_room(
+            dict.fromkeys(numeric(data.table), 1), 1, "Cap the levels on the Encode page."
+        )
+        return self._among(data, NUMERIC, CorrelationSelector(self.threshold, protect))
 
-    def reason(self, evidence: tuple[str, float]) -> str:
-        return f"its correlation with {quote(evidence[0])} is {evidence[1]:.3f}"
+    def reason(self, selector: Any, name: str) -> str:
+        twin, correlation = selector.dropped_[name]
+        return f"its correlation with {quote(twin)} is {correlation:.3f}"
 
 
 class VIF(Filter):
@@ -79,25 +109,25 @@ class VIF(Filter):
 
     title = "VIF"
     formula = r"\text{VIF}_j = 1 / (1 - R_j^2)"
+    subject = "VIF"
     about = "Drop measures that the other measures predict, one at a time."
     threshold: float = option(10.0, "VIF threshold", "5 is strict and 10 is usual.", ge=1)
 
-    def estimator(self, given: StepInput, protect: list[str]) -> VIFSelector:
-        measures = _need_complete(given, "float64", "VIF")
-        if len(measures) >= len(given.table):
+    def routes(self, data: StepInput, protect: list[str]) -> list[Route]:
+        routes = self._among(data, MEASURES, VIFSelector(self.threshold, protect))
+        varied = sum(not is_constant(data.table[name]) for name in measures(data.table))
+        if varied >= len(data.table):
             raise PrepError(
-                "VIF needs more rows than measures, but there are "
-                f"{count(len(given.table), 'row')} "
-                f"and {count(len(measures), 'measure')}, so the others "
-                "predict any of them exactly. "
+                f"VIF needs more rows than measures, but there are {count(len(data.table), 'row')} "
+                f"and {count(varied, 'measure')}, so the others predict any of them exactly. "
                 "Use the correlation filter or PCA instead."
             )
-        return VIFSelector(self.threshold, protect)
+        return routes
 
-    def reason(self, evidence: float) -> str:
-        if math.isinf(evidence):
+    def reason(self, selector: Any, name: str) -> str:
+        if math.isinf(vif := selector.dropped_[name]):
             return "other columns give it exactly, so its VIF is infinite"
-        return f"its VIF, {number(evidence)}, is above {number(self.threshold)}"
+        return f"its VIF, {number(vif)}, is above {number(self.threshold)}"
 
 
 class BestK(Filter):
@@ -105,6 +135,7 @@ class BestK(Filter):
 
     title = "Best k"
     formula = r"I(x; y) = \sum p(x, y) \log \frac{p(x, y)}{p(x)\, p(y)}"
+    subject = "Mutual information"
     about = "Keep the columns that share most information with the target."
     k: int = option(10, "Columns to keep", "Protected columns stay as well.", ge=1)
 
@@ -113,23 +144,22 @@ class BestK(Filter):
         """Fewer rows for wider tables, since each column is scored on its own."""
         return max(1000, min(10_000, 2_000_000 // max(1, columns)))
 
-    def estimator(self, given: StepInput, protect: list[str]) -> BestKSelector | None:
-        task = given.need_target("Keeping the best k")
-        if not (numeric := given.of_dtype("number")):
-            return None
-        need_complete(given.table[numeric], "Mutual information")
-        if len(given.table) < max(5, 2 * given.classes):
+    def routes(self, data: StepInput, protect: list[str]) -> list[Route]:
+        task, names = data.need_target("Keeping the best k"), numeric(data.table)
+        need_complete(data.table[names], self.subject)
+        need_squarable(data.table[names], self.subject, 1e37)  # It works in single precision.
+        if names and len(data.table) < max(5, 2 * data.classes):
             raise PrepError(
-                "Mutual information needs at least 5 training rows, and 2 "
-                "for each class, but there "
-                f"are {len(given.table)}. Turn off Best k."
+                "Mutual information needs at least 5 training rows, and 2 for each class, but "
+                f"there are {len(data.table)}. Turn off Best k."
             )
-        return BestKSelector(self.k, task, protect, self.sample(len(numeric)), given.seed)
+        selector = BestKSelector(self.k, task, protect, self.sample(len(names)), data.seed)
+        route = Route(selector, names, "best", NUMERIC, joint=True, reason=self.reason)
+        return [route] if names else []
 
-    def reason(self, evidence: float) -> str:
-        return (
-            f"its mutual information with the target, {evidence:.3f}, is not in the best {self.k}"
-        )
+    def reason(self, selector: Any, name: str) -> str:
+        score = selector.dropped_[name]
+        return f"its mutual information with the target, {score:.3f}, is not in the best {self.k}"
 
 
 FILTERS: dict[str, type[Filter]] = {
@@ -141,6 +171,8 @@ FILTERS: dict[str, type[Filter]] = {
 
 
 class Select(Step):
+    purpose = "Drop columns that never vary or that repeat others, so that a model is steadier."
+    changes = "columns"
     variance: Variance | None = Field(None, description="Runs first.")
     correlation: Correlation | None = Field(None, description="Runs second.")
     vif: VIF | None = Field(None, description="Runs third.")
@@ -153,14 +185,19 @@ class Select(Step):
     def filters(self) -> dict[str, Filter]:
         return {name: value for name, value in self if isinstance(value, Filter)}
 
-    def parts(self) -> list[Operation]:
-        return [self._part(name, rule) for name, rule in self.filters.items()]
+    def actions(self) -> list[Action]:
+        return [
+            Operation(name, rule.about, partial(self._routes, rule))
+            for name, rule in self.filters.items()
+        ]
 
-    def _part(self, name: str, rule: Filter) -> Operation:
-        def build(given: StepInput) -> Any:
-            return rule.estimator(given, given.with_outputs([*self.protect, *rule.protect]))
+    def _routes(self, rule: Filter, data: StepInput) -> list[Route]:
+        return rule.routes(data, data.with_outputs([*self.protect, *rule.protect]))
 
-        return Operation(name, rule.about, build, rule.reason)
+    def mentions(self) -> Iterator[Mention]:
+        lists: dict[Path, list[str]] = {("protect",): self.protect}
+        lists |= {(name, "protect"): rule.protect for name, rule in self.filters.items()}
+        return (Mention(path, name, made=True) for path in lists for name in lists[path])
 
     def describe(self) -> str:
         return ", ".join(

@@ -1,23 +1,27 @@
 """The target, and the rows that are held out for testing."""
 
 import math
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
 from pydantic import Field
-from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeriesSplit
-
-from preplab.portable.splitting import (
-    hold_out_at_random,
-    hold_out_by_class,
-    hold_out_groups,
-    hold_out_latest,
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    train_test_split,
 )
+
+from preplab.codegen.printer import Printer
+from preplab.portable.splitting import split_by_class, split_by_group, split_by_time
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import Settings, option
 from preplab.runtime.words import count, quote
-from preplab.steps.base import Method, Task
+from preplab.steps.base import Mention, Method
+from preplab.steps.inputs import Task
 
 Folds = list[tuple[pd.Index, pd.Index]]
 
@@ -28,16 +32,45 @@ class Target(Settings):
     encode: bool = option(False, "Label-encode the target", "Write its classes as 0, 1, 2, …")
 
 
+@dataclass(frozen=True)
+class HoldOut:
+    """A function that gives training and test rows, and the column that guides it, if any."""
+
+    function: Callable[..., Any]
+    options: dict[str, Any]
+    column: str | None = None
+
+    def test_rows(self, table: pd.DataFrame) -> pd.Index:
+        if self.function is not train_test_split:
+            return self.function(table, self.column, **self.options)[1].index
+        classes = pd.factorize(table[self.column], sort=True)[0] if self.column else None
+        return train_test_split(table.index, stratify=classes, **self.options)[1]
+
+    def code(self, printer: Printer) -> list[str]:
+        """Lines that make `train` and `test` of `table`."""
+        column = printer.column(self.column) if self.column else ""
+        if self.function is not train_test_split:
+            return [f"train, test = {printer.call(self.function, 'table', column, **self.options)}"]
+        by_class = [f"stratify=table[{column}]"] if column else []
+        return [
+            f"parts = {printer.call(train_test_split, 'table', *by_class, **self.options)}",
+            "train, test = (part.sort_index() for part in parts)",
+        ]
+
+
 class Split(Method):
     test_size: float = option(0.2, "Test share", "The share that is held out.", gt=0, lt=1)
 
-    def hold_out(self, table: pd.DataFrame, classes: str | None, seed: int) -> partial:
-        """The call that marks the test rows. `classes` names a target with classes."""
+    def hold_out(self, table: pd.DataFrame, classes: str | None, seed: int) -> HoldOut:
+        """The call that splits the rows. `classes` names a target with classes."""
         raise NotImplementedError
 
     def folds(self, table: pd.DataFrame, classes: str | None, seed: int, folds: int) -> Folds:
         """Cross-validation folds that are as strict as this split."""
         raise NotImplementedError
+
+    def mentions(self) -> list[Mention]:
+        return []
 
     def _need_two_sides(self, total: int, noun: str) -> None:
         if math.ceil(total * self.test_size) >= total:
@@ -59,16 +92,20 @@ class RandomSplit(Split):
     method: Literal["random"] = "random"
     title = "At random"
 
-    def hold_out(self, table: pd.DataFrame, classes: str | None, seed: int) -> partial:
+    def hold_out(self, table: pd.DataFrame, classes: str | None, seed: int) -> HoldOut:
         self._need_two_sides(len(table), "row")
-        if classes:
-            sizes = table[classes].value_counts().loc[lambda sizes: sizes > 1]
-            test = math.ceil(sizes.sum() * self.test_size)
-            if 1 < len(sizes) <= min(test, sizes.sum() - test):
-                return partial(
-                    hold_out_by_class, column=classes, test_size=self.test_size, seed=seed
-                )
-        return partial(hold_out_at_random, test_size=self.test_size, seed=seed)
+        sizes = (
+            table[classes].value_counts().loc[lambda sizes: sizes > 0] if classes else pd.Series()
+        )
+        shared = sizes[sizes > 1]
+        test = math.ceil(shared.sum() * self.test_size)
+        if not 1 < len(shared) <= min(test, shared.sum() - test):
+            return HoldOut(train_test_split, {"test_size": self.test_size, "random_state": seed})
+        if len(shared) < len(sizes):
+            return HoldOut(split_by_class, {"test_size": self.test_size, "seed": seed}, classes)
+        return HoldOut(
+            train_test_split, {"test_size": self.test_size, "random_state": seed}, classes
+        )
 
     def folds(self, table: pd.DataFrame, classes: str | None, seed: int, folds: int) -> Folds:
         codes = pd.Series(pd.factorize(table[classes])[0] if classes else [0] * len(table))
@@ -87,9 +124,12 @@ class GroupSplit(Split):
     title = "By group"
     column: str = option(..., "Group column", "Rows that share a value stay together.")
 
-    def hold_out(self, table: pd.DataFrame, classes: str | None, seed: int) -> partial:
+    def mentions(self) -> list[Mention]:
+        return [Mention((), self.column)]
+
+    def hold_out(self, table: pd.DataFrame, classes: str | None, seed: int) -> HoldOut:
         self._need_two_sides(table[self.column].nunique(dropna=False), "group")
-        return partial(hold_out_groups, column=self.column, test_size=self.test_size, seed=seed)
+        return HoldOut(split_by_group, {"test_size": self.test_size, "seed": seed}, self.column)
 
     def folds(self, table: pd.DataFrame, classes: str | None, seed: int, folds: int) -> Folds:
         groups = pd.factorize(table[self.column])[0]
@@ -109,12 +149,15 @@ class TimeSplit(Split):
     title = "By time"
     column: str = option(..., "Time column", "A date or a number that grows with time.")
 
-    def hold_out(self, table: pd.DataFrame, classes: str | None, seed: int) -> partial:
+    def mentions(self) -> list[Mention]:
+        return [Mention((), self.column, ("number", "date"))]
+
+    def hold_out(self, table: pd.DataFrame, classes: str | None, seed: int) -> HoldOut:
         if table[self.column].nunique() < 2:
             raise PrepError(
                 f"{quote(self.column)} has fewer than two times. Split by another column."
             )
-        return partial(hold_out_latest, column=self.column, test_size=self.test_size)
+        return HoldOut(split_by_time, {"test_size": self.test_size}, self.column)
 
     def folds(self, table: pd.DataFrame, classes: str | None, seed: int, folds: int) -> Folds:
         moments, distinct = pd.factorize(table[self.column], sort=True)

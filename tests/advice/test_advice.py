@@ -14,9 +14,8 @@ from preplab.advice.imputers import compare_imputers
 from preplab.advice.scoring import CrossValidation, Estimate
 from preplab.advice.search import search
 from preplab.advice.suggest import suggest_recipe
-from preplab.recipe.schema import STARTERS
 from preplab.runtime.errors import PrepError
-from tests.helpers import FILL, ONE_HOT, STANDARD, import_script, normal, run, shop
+from tests.helpers import FILL, ONE_HOT, STANDARD, STARTERS, import_script, normal, run, shop
 from tests.strategies import tables
 
 PRICE = {"column": "price"}

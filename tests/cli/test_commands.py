@@ -8,9 +8,10 @@ import sys
 import pandas as pd
 import pytest
 
-from preplab.recipe.schema import STARTERS, Recipe
+from preplab.recipe.schema import Recipe
 from tests.helpers import (
     AWKWARD,
+    STARTERS,
     command,
     fresh_path,
     recipe_file,

@@ -3,9 +3,9 @@
 from preplab.engine import rows
 from preplab.engine.run import Run
 from preplab.reading.source import Source
-from preplab.recipe.schema import STARTERS, Recipe
+from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import Cache
-from tests.helpers import normal, run, save, shop
+from tests.helpers import STARTERS, normal, run, save, shop
 
 
 def test_one_changed_cell_in_a_big_file_is_never_served_stale():

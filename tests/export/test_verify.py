@@ -3,9 +3,9 @@
 import pytest
 
 from preplab.export.verify import difference, verify
-from preplab.recipe.schema import STARTERS
 from preplab.report.bundle import Bundle
 from tests.helpers import (
+    STARTERS,
     normal,
     run,
     save,

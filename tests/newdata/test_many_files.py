@@ -14,13 +14,14 @@ from preplab.newdata.sampling import open_sample
 from preplab.newdata.transformer import NewDataTransformer
 from preplab.reading import grid
 from preplab.reading.source import Source
-from preplab.recipe.schema import STARTERS, Recipe
+from preplab.recipe.schema import Recipe
 from preplab.runtime.errors import PrepError
 from tests.browser.driver import free_port
 from tests.helpers import (
     FILL,
     ONE_HOT,
     ROOT,
+    STARTERS,
     command,
     fresh_path,
     lists,

@@ -10,8 +10,8 @@ from streamlit.testing.v1 import AppTest
 from components.navigation import TITLES
 from preplab.projects.samples import SAMPLES
 from preplab.projects.store import ProjectStore
-from preplab.recipe.schema import STARTERS, Recipe
-from tests.helpers import ROOT, shop
+from preplab.recipe.schema import Recipe
+from tests.helpers import ROOT, STARTERS, shop
 from tests.strategies import jobs
 
 SECRET = "s" * 43

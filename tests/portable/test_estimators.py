@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from preplab.portable.frames import ColumnDropper, FrameTransformer
+from preplab.portable.routing import on
 from sklearn.base import BaseEstimator, clone
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.model_selection import KFold
@@ -24,17 +26,14 @@ from preplab.engine import fast, rows
 from preplab.portable.detecting import DistinctLOF, Fences
 from preplab.portable.encoding import DateParts, FrequencyEncoder
 from preplab.portable.filling import DropSparse, GapIndicators, MedianDate, ModelFill
-from preplab.portable.frames import ColumnDropper, FrameTransformer
 from preplab.portable.projecting import PrincipalComponents
-from preplab.portable.routing import on
 from preplab.portable.selecting import (
     BestKSelector,
     CorrelationSelector,
     VarianceSelector,
     VIFSelector,
 )
-from preplab.recipe.schema import STARTERS
-from tests.helpers import assert_script_agrees, normal, run
+from tests.helpers import STARTERS, assert_script_agrees, normal, run
 
 OURS = [
     *(DistinctLOF(), Fences(), DateParts(), FrequencyEncoder(), DropSparse(), GapIndicators()),

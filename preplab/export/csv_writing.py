@@ -9,7 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-FORMULA = r"(?s)^(=|[-+@].*(?:\||\pL\())"
+from preplab.portable import guarding
+
+# As `guarding.FORMULA`, in the dialect of Arrow, whose \w knows only ASCII.
+FORMULA = guarding.FORMULA.replace(r"[^\W\d_]", r"\pL")
 
 
 def for_csv(column: pa.Array) -> pa.Array:

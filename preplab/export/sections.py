@@ -1,0 +1,203 @@
+"""A recipe's code, in the pieces that the script, the notebook and the Code tabs are made of."""
+
+import inspect
+from dataclasses import dataclass, field
+
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import TargetEncoder
+
+from preplab.codegen.formatting import function
+from preplab.codegen.printer import Code, Printer
+from preplab.engine.run import STAGES, START, Run
+from preplab.engine.stage import Stage
+from preplab.export.blocks import Block, chain_code, side_by_side
+from preplab.export.lanes import plan_of
+from preplab.export.loader import load_function
+from preplab.runtime.words import count, join, listing, quote
+from preplab.steps.base import Step
+from preplab.steps.operations import FittedOperation
+from preplab.steps.routes import steps_of
+
+AS_TABLES = ".set_output(transform='pandas')"
+
+
+@dataclass(frozen=True)
+class Section:
+    """One step. `definitions` run on their own. `use` runs them on `train` and its `features`."""
+
+    title: str
+    prose: str
+    definitions: list[str]
+    use: list[str] = field(default_factory=list)
+
+
+class RecipeCode:
+    """The code up to a stage. All its pieces share one printer, and so the names of their lists."""
+
+    def __init__(self, run: Run, stage: Stage) -> None:
+        self.run, self.stage = run, stage
+        self.plan = plan_of(stage.operations, list(stage.features))
+        lanes = sorted(self.plan.lanes, key=lambda lane: "_" in lane.name)
+        lists = {lane.name.upper(): lane.columns for lane in lanes if not lane.is_added}
+        self.printer = Printer(lists | {"KEPT": run.roles.kept}, run.roles.target)
+
+    def load(self) -> str:
+        run, roles = self.run, self.run.roles
+        used = {*roles.features, *roles.carried}
+        used |= (
+            {mention.column for mention in run.recipe.split.mentions()}
+            if run.recipe.split
+            else set()
+        )
+        floats = [*roles.features, *(roles.carried[-1:] if self._names_classes() else [])]
+        return load_function(
+            run.table,
+            run.table.columns if run.recipe.drop_duplicates else used,
+            floats,
+            self.printer,
+        )
+
+    def _names_classes(self) -> bool:
+        """Whether columns are named after the target's classes, so that 1 and 1.0 would differ."""
+        routes = [route for each in self.stage.operations for route in each.routes]
+        return self.run.roles.classes is not None and any(
+            isinstance(step, TargetEncoder)
+            for route in routes
+            for step in steps_of(route.estimator)
+        )
+
+    def splitting(self) -> list[str]:
+        """Lines that make `train`, and `test` if rows are held out, of the file at `path`."""
+        actions = self.run.recipe.table_actions()
+        rows = "load(path)" + "".join(action.code(self.printer) for action in actions)
+        if hold_out := self.stage.rows.hold_out:
+            return [f"table = {rows}", *hold_out.code(self.printer)]
+        return [f"train = {rows}"]
+
+    def removals(self, step: str | None = None) -> list[Code]:
+        found = [removal for name, removal in self.stage.removals if step in (None, name)]
+        return [removal.code(self.printer) for removal in found]
+
+    def preprocessor(self) -> str:
+        printer, plan, lines, pairs = self.printer, self.plan, [], []
+        if plan.left_out:
+            names = join((ascii(name)[:24] for name in plan.left_out), 3)
+            lines.append(f"# Left out as empty or flat: {names}."[:95])
+        for lane in plan.lanes:
+            chain = chain_code(lane.routes, printer)
+            columns = printer.columns(lane.columns, lane.name.upper())
+            comment = next((route.comment for route in lane.routes if route.comment), "")
+            if chain.startswith(f"{make_pipeline.__name__}(") or len(chain) > 40:
+                lines += [f"# {comment}"] if comment and comment not in chain else []
+                lines.append(f"{lane.name} = {chain}")
+                chain = lane.name
+            pairs.append((f"({chain}, {columns})", ""))
+        lines.append(
+            f"columns = {side_by_side(pairs or [(repr(('drop', [])), '')], printer, False)}"
+        )
+        steps = ["columns"]
+        for block in _joined([Block.of(each) for each in plan.later]):
+            own, variables = block.lines(printer, refitted=True)
+            lines += own if block.is_whole else [f"# {block.about}"[:96], *own]
+            steps += variables
+        pipeline = printer.call(make_pipeline, *steps)
+        if plan.beside:
+            blocks = [Block.of(each) for each in plan.beside]
+            lines += [line for block in blocks for line in block.lines(printer, False)[0]]
+            union = printer.call(
+                make_union,
+                *(block.name for block in blocks),
+                pipeline,
+                verbose_feature_names_out=False,
+            )
+            lines.append(f"both = {union}")
+            pipeline = printer.call(make_pipeline, "both")
+        about = "The steps, not yet fitted. They remove no rows, so they fit in front of any model."
+        return function("build_preprocessor()", about, [*lines, f"return {pipeline}{AS_TABLES}"])
+
+    def fitting(self) -> tuple[list[str], dict[str, str]]:
+        """Lines that fit the Pipeline on `train`, and an expression for each finished part."""
+        parts = ["train", "test"] if self.stage.rows.hold_out else ["train"]
+        if not self.run.roles.features:
+            return [], {part: self._assembled(part, "") for part in parts}
+        fit = f"steps.fit_transform({self._with_target('train')})"
+        amends = [
+            line
+            for each in self.stage.operations
+            if each.amend
+            for line in each.amend(self.printer)
+        ]
+        lines, features = ["steps = build_preprocessor()"], {"test": "steps.transform(test)"}
+        if amends or self.run.roles.carried:
+            lines, fit = [*lines, f"features = {fit}", *amends], "features"
+        return lines, {part: self._assembled(part, features.get(part, fit)) for part in parts}
+
+    def _with_target(self, features: str) -> str:
+        return f"{features}, train[TARGET]" if self.run.roles.target else features
+
+    def _assembled(self, part: str, features: str) -> str:
+        roles, labels = self.run.roles, self.run.fitted_recipe(self.stage).labels
+        pieces = [*([f"{part}[KEPT]"] if roles.kept else []), *filter(None, [features])]
+        if roles.target:
+            coded = f".map({self.printer.constant('LABELS', repr(labels))})" if labels else ""
+            pieces.append(f"{part}[TARGET]{coded}")
+        return features if pieces == [features] else f"pd.concat([{', '.join(pieces)}], axis=1)"
+
+    def section(self, name: str) -> Section:
+        """A step on its own, as it treats the columns that reach it."""
+        definitions, use = [], []
+        for code in self.removals(name):
+            definitions += code.functions
+            use += [*code.lines, "features = features.loc[train.index]"]
+        operations = [each for each in self.stage.operations if each.step == name]
+        for each in operations:
+            lines, names = Block.of(each).lines(self.printer, refitted=False)
+            definitions.append("\n".join([f"# {each.operation.about}", *lines]))
+            estimator = names[0] if len(names) == 1 else self.printer.call(make_pipeline, *names)
+            rows = "train" if name == START else self._with_target("features")
+            fitted = f"{estimator}{AS_TABLES}.fit_transform({rows})"
+            use.append(f"{'flags' if each.operation.mode == 'beside' else 'features'} = {fitted}")
+        step = self.run.recipe.step(name) if name != START else None
+        prose = [*_choices(step), *self._outcome(name, operations)] if step else []
+        return Section(STAGES[name], "\n\n".join(prose), definitions, use)
+
+    def _outcome(self, name: str, operations: list[FittedOperation]) -> list[str]:
+        removed = [removal for step, removal in self.stage.removals if step == name]
+        dropped = {column: why for each in operations for column, why in each.dropped.items()}
+        rows, columns = dict(self.stage.shapes)[name]
+        facts = [
+            f"This sets aside {count(len(each.rows), 'row')} ({each.reason})." for each in removed
+        ]
+        if dropped:
+            first, why = next(iter(dropped.items()))
+            facts.append(f"It drops {listing(dropped)}; {quote(first)} goes because {why}.")
+        facts.append(
+            f"The training features are now {count(rows, 'row')} × {count(columns, 'column')}."
+        )
+        return [" ".join(facts)]
+
+
+def _joined(blocks: list[Block]) -> list[Block]:
+    result: list[Block] = []
+    for block in blocks:
+        if both := result and result[-1].joined(block):
+            result[-1] = both
+        else:
+            result.append(block)
+    return result
+
+
+def _choices(step: Step) -> list[str]:
+    """Why the step matters, then each method that was chosen, with when to choose it."""
+    chosen: dict[str, list[str]] = {}
+    for value in [step, *(value for _, value in step)]:
+        for column, each in value.items() if isinstance(value, dict) else [("", value)]:
+            is_used = getattr(each, "method", "") != "none" and hasattr(each, "formula")
+            if is_used and (doc := inspect.getdoc(each)):
+                title = getattr(each, "title", type(each).__name__.upper())
+                chosen.setdefault(f"**{title}**{{}}. {doc}", []).extend([column] if column else [])
+    items = [
+        "- " + text.replace("{}", f", for {listing(columns)}" if columns else "", 1)
+        for text, columns in chosen.items()
+    ]
+    return [step.purpose, *(["\n".join(items)] if items else [])]

@@ -1,0 +1,51 @@
+"""Selectors: fitted on summaries, and applied with no copy of the columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_selection import VarianceThreshold
+from sklearn.utils.validation import validate_data
+
+from preplab.fast.moments import correlations
+from preplab.fast.path import ANY, FastPath
+from preplab.portable.selecting import CorrelationSelector
+from preplab.runtime.parallel import in_threads
+
+
+class Selecting(FastPath):
+    def transform(self, estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
+        return table[list(estimator.get_feature_names_out())]
+
+
+def variance_of(column: pd.Series) -> float:
+    """Exactly 0 for a constant, whose mean may be off by rounding."""
+    return 0.0 if column.min() == column.max() else float(column.var(ddof=0))
+
+
+class ByVariance(Selecting):
+    handles = {VarianceThreshold: {"threshold": ANY}}
+
+    def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
+        def measure(name: str) -> float:
+            variance = variance_of(table[name])
+            if estimator.threshold:
+                return variance
+            return min(variance, float(table[name].max()) - float(table[name].min()))
+
+        variances = np.array(in_threads(measure, list(table), "Measuring columns"))
+        if not (variances > estimator.threshold).any():
+            estimator.fit(table)  # For its error.
+        validate_data(estimator, table, skip_check_array=True)
+        estimator.variances_ = variances
+
+
+class ByCorrelation(Selecting):
+    handles = {CorrelationSelector: {"threshold": ANY, "protect": ANY}}
+
+    def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
+        matrix = correlations(validate_data(estimator, table, skip_check_array=True))
+        estimator.choose(matrix.to_numpy(), matrix.columns)
+
+
+PATHS = [ByVariance(), ByCorrelation()]
