@@ -14,7 +14,7 @@ from preplab.reading.header import is_value
 from preplab.reading.judgement import FileConventions, Reading, spaced
 from preplab.reading.numbers import is_whole, read_numbers
 from preplab.reading.options import ColumnOptions, ColumnType, Note, Role
-from preplab.runtime.errors import PrepError
+from preplab.runtime.errors import ColumnTypeError
 from preplab.runtime.words import listing, quote
 
 ID_NAME = re.compile(
@@ -51,9 +51,12 @@ def judge(
     kind, reading = _choose(name, cells, stated, conventions)
     strays = int(reading.strays.sum())
     if strays >= 5 and not reading.values.count():
-        raise PrepError(
-            f"{quote(name)} should hold {kind}s, but it holds {listing(reading.strays.index, 3)}. "
-            "Correct the file, or give the column another type."
+        evidence = listing(reading.strays.index, 3)
+        raise ColumnTypeError(
+            f"{quote(name)} should hold {kind}s, but it holds {evidence}. "
+            "Correct the file, or give the column another type.",
+            name,
+            evidence,
         )
     notes = [*reading.notes, *(Note(f"read {quote(mark)} as a gap") for mark in reading.markers)]
     identifier = kind == "number" and _is_numbered_id(name, reading.values)

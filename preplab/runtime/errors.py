@@ -12,5 +12,16 @@ class LongRowError(PrepError):
     """A row has more values than the header has names. Such rows can be skipped on request."""
 
 
+class ColumnTypeError(PrepError):
+    """A column's cells are not of its stated type. `evidence` quotes some of them."""
+
+    def __init__(self, message: str, column: str, evidence: str) -> None:
+        super().__init__(message, column, evidence)  # Copies and pickles are made from `args`.
+        self.column, self.evidence = column, evidence
+
+    def __str__(self) -> str:
+        return self.args[0]
+
+
 class DiskError(PrepError):
     """A file could not be written. Unlike other refusals, the same request may work later."""
