@@ -13,6 +13,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from preplab.reading.source import Source
+from preplab.recipe.remembering import Remembered
 from preplab.recipe.schema import Recipe
 from preplab.runtime.errors import PrepError
 from preplab.runtime.files import staged, write_durably
@@ -84,11 +85,22 @@ class Project:
         except (OSError, ValueError, LookupError, TypeError):
             return {"undo": [], "redo": []}
 
-    def save(self, recipe: Recipe) -> None:
+    @property
+    def remembered(self) -> Remembered:
+        """Settings that are not in use now. A project is whole without them."""
+        try:
+            return Remembered.model_validate_json((self.folder / "remembered.json").read_bytes())
+        except (OSError, ValidationError):
+            return Remembered()
+
+    def save(self, recipe: Recipe) -> bool:
+        """Whether this changed anything."""
         with _saving:
-            if recipe != (current := self.recipe):
+            current = self.recipe
+            if changed := recipe.to_json() != current.to_json():  # As text: 1 and 1.0 differ.
                 undo = [*self.history()["undo"], current.to_dict()][-MOST_UNDO_STEPS:]
                 self._write(recipe, {"undo": undo, "redo": []})
+            return changed
 
     def undo(self) -> None:
         self._restore("undo")
@@ -105,9 +117,12 @@ class Project:
                 self._write(recipe, history)
 
     def _write(self, recipe: Recipe, history: dict[str, list[Any]]) -> None:
-        self.write_files(
-            {"recipe.json": recipe.to_json().encode(), "history.json": json.dumps(history).encode()}
-        )
+        texts = {
+            "remembered.json": self.remembered.after(self.recipe, recipe).model_dump_json(),
+            "recipe.json": recipe.to_json(),
+            "history.json": json.dumps(history),
+        }
+        self.write_files({name: text.encode() for name, text in texts.items()})
 
     def write_files(self, files: Mapping[str, bytes | memoryview]) -> None:
         with staged(self.folder) as draft:  # All are written in full before any is moved in.
