@@ -10,8 +10,8 @@ from preplab.engine.roles import fits_both_tasks, guess_task
 from preplab.engine.run import Run
 from preplab.portable.names import unique_names
 from preplab.reading.options import ColumnType, Role
-from preplab.recipe.schema import REMOVE, Edits, Path
-from preplab.runtime.words import count
+from preplab.recipe.schema import REMOVE, Edits, Path, Recipe
+from preplab.runtime.words import count, quote
 from preplab.steps.split import Split
 
 TYPES, ROLES = get_args(ColumnType), get_args(Role)
@@ -28,8 +28,12 @@ def target(run: Run) -> None:
     def choose(name: str | None) -> Edits:
         if name is None:
             return {("target",): REMOVE}
-        split = {} if run.recipe.target or run.recipe.split else {("split",): {"method": "random"}}
-        return {("target",): {"column": name, "task": guess_task(run.table.frame[name])}, **split}
+        edits: dict[Path, Any] = {
+            ("target",): {"column": name, "task": guess_task(run.table.frame[name])}
+        }
+        if not (run.recipe.target or run.recipe.split):
+            edits["split",] = state.recall(("split",), {"method": "random"})
+        return edits
 
     names = _of_type(run, "number", "category")
     titles = {None: unique_names(["(none)"], names)[0]} | {name: name for name in names}
@@ -52,8 +56,7 @@ def split(run: Run) -> None:
         }
 
         def start(method: str) -> dict[str, Any]:
-            column = {"column": names[method][0]} if names.get(method) else {}
-            return {"test_size": current.test_size, **column}
+            return {"column": names[method][0]} if names.get(method) else {}
 
         offered = names.get(current.method, [])
         controls.method("Split", ("split",), current, Split.__subclasses__(), offered, True, start)
@@ -61,11 +64,23 @@ def split(run: Run) -> None:
         forms.fields(run.recipe, ())
 
 
-def _column_edits(run: Run, name: str, key: str, value: str | None) -> Edits:
-    """A new type or role. The target's task follows its type, and with a role it is no target."""
-    edits: dict[Path, Any] = {("columns", name, key): value}
-    if name == run.roles.target:
-        edits["target",] = {"column": name} if value in ("number", "category") else REMOVE
+def _is_target(recipe: Recipe, name: str) -> bool:
+    return recipe.target is not None and recipe.target.column == name
+
+
+def retyped(recipe: Recipe, name: str, kind: str | None) -> dict[Path, Any]:
+    """A new type, or None to detect it. The target's task follows its type."""
+    edits: dict[Path, Any] = {("columns", name, "type"): kind}
+    if _is_target(recipe, name):
+        edits["target",] = REMOVE if kind in ("date", "text") else {"column": name}
+    return edits
+
+
+def _with_role(recipe: Recipe, name: str, role: str | None) -> Edits:
+    """A column that is given a role is no longer the target."""
+    edits: dict[Path, Any] = {("columns", name, "role"): role}
+    if _is_target(recipe, name):
+        edits["target",] = REMOVE
     return edits
 
 
@@ -80,7 +95,7 @@ def editor(run: Run) -> None:
                     m.strip() for m in (value or "").split(";") if m.strip()
                 ]
             }
-        return _column_edits(run, name, heading.lower(), value)
+        return (retyped if heading == "Type" else _with_role)(run.recipe, name, value)
 
     config = {
         "Type": st.column_config.SelectboxColumn(options=TYPES, required=True),
@@ -109,7 +124,10 @@ def editor(run: Run) -> None:
 
 def _bulk_edit(run: Run) -> None:
     with st.form("bulk", border=False, clear_on_submit=True, width=340):
-        st.multiselect("Columns", list(run.table.columns), key="bulk columns", select_all=True)
+        names = [name for name in run.table.columns if name != run.roles.target]
+        st.multiselect("Columns", names, key="bulk columns", select_all=True)
+        if run.roles.target:
+            st.caption(f"The target, {quote(run.roles.target, 30)}, stays as it is.")
         st.selectbox("New type", TYPES, None, key="bulk type", placeholder="Unchanged")
         st.selectbox(
             "New role", ROLES, None, key="bulk role", placeholder="Unchanged", help=ROLE_HELP
@@ -117,9 +135,12 @@ def _bulk_edit(run: Run) -> None:
 
         def save() -> None:
             values = {key: st.session_state[f"bulk {key}"] for key in ("type", "role")}
-            names = st.session_state["bulk columns"]
-            edits = [_column_edits(run, n, key, v) for n in names for key, v in values.items() if v]
-            st.toast(f"Changed {count(len(names), 'column')}.")
-            state.change({path: value for each in edits for path, value in each.items()})
+            picked = [name for name in st.session_state["bulk columns"] if name in names]
+            edits = {("columns", n, key): v for n in picked for key, v in values.items() if v}
+            if edits:
+                state.change(edits)
+                st.toast(f"Changed {count(len(picked), 'column')}.")
+            else:
+                st.toast("Choose some columns, and a type or a role.")
 
         st.form_submit_button("Apply", type="primary", on_click=save)

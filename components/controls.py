@@ -8,7 +8,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components import forms, state, views, widgets
-from preplab.recipe.schema import REMOVE, Path
+from preplab.recipe.remembering import change_method, method_name
+from preplab.recipe.schema import REMOVE, Edits, Path
 from preplab.runtime.cache import key_of
 from preplab.runtime.words import count, listing, quote
 from preplab.steps.base import Method
@@ -36,10 +37,21 @@ def method(
     brief: bool = False,
     start: Callable[[str], Mapping[str, Any]] = lambda _: {},
 ) -> None:
-    """A method and its common settings. `start` gives a new choice's first settings."""
-    titles = {each.model_fields["method"].default: each.title for each in offered}
+    """A method and its common settings. `start` has values for those that cannot be kept."""
+    kinds = {method_name(kind): kind for kind in offered}
+    titles = {key: kind.title for key, kind in kinds.items()}
+
+    def edits(key: str) -> Edits:
+        project = state.current()
+        saved = project.recipe.at(path)  # Another tab may have changed it since this one drew it.
+        latest = saved if isinstance(saved, Method) else current
+        earlier = project.remembered.methods(path, offered)
+        settings, changes = change_method(latest, kinds[key], earlier, start(key))
+        for change in changes:
+            st.toast(change, icon=":material/warning:", duration="long")
+        return {path: settings}
+
     with st.container(gap="xsmall"):
-        edits = lambda key: {path: {"method": key, **start(key)}}  # noqa: E731
         widgets.choice(
             label, (*path, "method"), current.method, titles, edits, help=help_for(current)
         )
@@ -62,7 +74,8 @@ def overrides(
         changes: dict[Path, Any] = {(*path, name): REMOVE for name in chosen if name not in picked}
         for name in picked:
             if name not in chosen:
-                changes[*path, name] = default(name)
+                kinds = [method_name(kind) for kind in offered(name)]
+                changes[*path, name] = state.recall((*path, name), default(name), kinds)
                 views.show_column(step, name)
         return changes
 
@@ -135,10 +148,10 @@ def offer_natural_orders(levels: Mapping[str, list[str]]) -> None:
     }
     if orders:
         name, order = next(iter(orders.items()))
-        more = f", as {'does' if len(orders) == 2 else 'do'} {listing(list(orders)[1:], 12)}" * (
-            len(orders) > 1
-        )
-        chain = " < ".join(map(quote, order[:5])) + " …" * (len(order) > 5)
+        others = list(orders)[1:]
+        verb = "does" if len(others) == 1 else "do"
+        more = f", as {verb} {listing(others, 12)}" if others else ""
+        chain = " < ".join(map(quote, order[:5])) + (" …" if len(order) > 5 else "")
         edits = {
             ("encode", "columns", n): {"method": "ordinal", "order": o} for n, o in orders.items()
         }

@@ -6,8 +6,8 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from components import widgets
-from preplab.recipe.schema import Path
+from components import state, widgets
+from preplab.recipe.schema import Edits, Path
 from preplab.runtime.settings import Settings, alternatives
 
 
@@ -95,7 +95,10 @@ def _number(field: FieldInfo, path: Path, value: Any, kinds: list[Any]) -> None:
         **options,
     )
     if word:
-        edits = lambda on: {path: word if on else field.default}  # noqa: E731
+
+        def edits(on: bool) -> Edits:
+            return {path: word if on else state.recall(path, field.default, [kind.__name__])}
+
         widgets.bound(
             st.checkbox, f"Use scikit-learn's `{word}` instead", path, value == word, edits
         )
@@ -145,6 +148,11 @@ def _count_or_share(label: str, path: Path, value: float, help: str | None) -> N
         help=help,
         **limits,
     )
+
+    def change_unit(to_count: bool) -> Edits:
+        first = 256 if to_count else 1.0
+        return {path: state.recall(path, first, [type(first).__name__])}
+
     with unit:
         titles = {True: "Count", False: "Share"}
         widgets.choice(
@@ -152,7 +160,7 @@ def _count_or_share(label: str, path: Path, value: float, help: str | None) -> N
             path,
             is_count,
             titles,
-            lambda count: {path: 256 if count else 1.0},
+            change_unit,
             label_visibility="collapsed",
         )
 

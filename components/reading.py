@@ -4,12 +4,15 @@ from typing import Any
 
 import streamlit as st
 
-from components import state, views, widgets
+from components import columns, state, views, widgets
+from preplab.projects.project import Project
 from preplab.reading.delimited import ENCODINGS, SEPARATORS, Delimited
 from preplab.reading.formats import Parquet
-from preplab.reading.options import ReadOptions
-from preplab.reading.table import Table
-from preplab.runtime.errors import LongRowError, PrepError
+from preplab.reading.options import ColumnType, ReadOptions
+from preplab.reading.table import UNSTATED, Table, table_key
+from preplab.recipe.schema import REMOVE, Edits, Recipe
+from preplab.runtime.cache import SHARED
+from preplab.runtime.errors import ColumnTypeError, LongRowError, PrepError
 from preplab.runtime.words import quote
 
 MORE_ENCODINGS = (
@@ -36,12 +39,12 @@ def panel(options: ReadOptions, table: Table | None) -> None:
     if table:
         notes = sorted(table.notes, key=lambda note: not note.doubt)
         lines = [
-            f"{':orange-badge[Check] ' * note.doubt}{note.text}" for note in notes[:MOST_NOTES]
+            f":orange-badge[Check] {note.text}" if note.doubt else note.text
+            for note in notes[:MOST_NOTES]
         ]
-        more = [f"And {len(notes) - MOST_NOTES:,} more, in `summary.json`."] * (
-            len(notes) > MOST_NOTES
-        )
-        views.bullets([*lines, *more] or ["Nothing was skipped or converted."])
+        if len(notes) > MOST_NOTES:
+            lines.append(f"And {len(notes) - MOST_NOTES:,} more, in `summary.json`.")
+        views.bullets(lines or ["Nothing was skipped or converted."])
 
 
 def _overrides(options: ReadOptions, table: Table | None) -> None:
@@ -111,18 +114,37 @@ def _optional_count(label: str, **options: Any) -> None:
     st.number_input(label, min_value=0, value=None, placeholder="(detect)", **options)
 
 
-def refusal(error: PrepError, options: ReadOptions) -> None:
+def refusal(error: PrepError, project: Project) -> None:
+    """Why the file cannot be opened, with the settings that could be to blame."""
     st.error(str(error), title="This file cannot be used as it is")
-    if state.current().history()["undo"]:
-        st.button("Undo the last change", on_click=state.undo)
-    if isinstance(error, LongRowError):
-        skip = {("read", "skip_long_rows"): True}
-        st.button("Skip such rows", type="primary", on_click=state.change, args=(skip,))
+    recipe = project.recipe
+    table = SHARED.peek(table_key(project.source, recipe.read, recipe.columns))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if isinstance(error, ColumnTypeError):
+            _retype(error.column, recipe)
+        elif isinstance(error, LongRowError):
+            skip = {("read", "skip_long_rows"): True}
+            st.button("Skip such rows", type="primary", on_click=state.change, args=(skip,))
+        elif isinstance(table, Table) and recipe.target:  # It was read, so its roles are at fault.
+            clear = {("target",): REMOVE}
+            st.button("Clear the target", type="primary", on_click=state.change, args=(clear,))
+        if project.history()["undo"]:
+            st.button("Undo the last change", on_click=state.undo)
     with st.expander("Reading options"):
-        panel(options, None)
+        panel(recipe.read, None)
+
+
+def _retype(name: str, recipe: Recipe) -> None:
+    def edits(kind: ColumnType | None) -> Edits:
+        return columns.retyped(recipe, name, kind)
+
+    titles = {None: "(detect)"} | {kind: kind for kind in columns.TYPES}
+    stated = recipe.columns.get(name, UNSTATED).type
+    label = f"Type of {quote(name, 30)}"
+    widgets.choice(label, ("columns", name, "type"), stated, titles, edits, width=260)
 
 
 def doubts(table: Table) -> None:
     if unsure := [note.text for note in table.notes if note.doubt]:
-        more = f" And {len(unsure) - 2} more." * (len(unsure) > 2)
+        more = f" And {len(unsure) - 2} more." if len(unsure) > 2 else ""
         st.warning(f"{' '.join(unsure[:2])}{more} See **How this file was read**.")

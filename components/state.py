@@ -1,17 +1,23 @@
 """This tab's project. Its recipe, on disk, is the only state: widgets show it and replace it."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import streamlit as st
 
 from components.server import COOKIE, valid_secret
 from preplab.projects.project import Project
 from preplab.projects.store import ProjectStore
-from preplab.recipe.schema import Edits, Recipe
+from preplab.recipe.schema import Edits, Path, Recipe
 from preplab.runtime import jobs
 from preplab.runtime.errors import PrepError
+
+GONE = (
+    "This project was deleted, or it belongs to another browser. "
+    "Open one of yours on the Projects page, or upload a file."
+)
 
 
 def secret() -> str:
@@ -25,10 +31,14 @@ def store() -> ProjectStore:
 
 
 def project() -> Project | None:
-    """The tab's project: the one that it has open, the one in its address, or the latest."""
+    """The tab's project: the one that it has open, the one in its address, or else the latest."""
     if "project" not in st.session_state:
-        found = store().get(st.query_params.get("project", ""))
-        open_project(found or next(iter(store().recent()), None))
+        if asked := st.query_params.get("project"):
+            st.session_state["project"] = asked
+            if found := store().get(asked):
+                found.touch()
+        else:
+            open_project(next(iter(store().recent()), None))
     return store().get(st.session_state["project"])
 
 
@@ -40,25 +50,34 @@ def open_project(opened: Project | None) -> None:
 
 def current() -> Project:
     if (found := project()) is None:
-        raise PrepError("This project was deleted. Open another, or upload a file.")
+        raise PrepError(GONE)
     return found
 
 
 def delete(doomed: Project) -> None:
+    if doomed == project():
+        open_project(None)
     jobs.cancel_all(owner=doomed.id)
     doomed.delete()
 
 
 def keep_project_in_address() -> None:
-    """So that a refresh returns to it, whatever other tabs have opened since."""
-    found = project()
-    if st.query_params.get("project") != (found and found.id):
-        st.query_params.from_dict({"project": found.id} if found else {})
+    """So that a refresh returns to it, whatever other tabs have opened since.
+
+    A project that is gone stays in the address too, or a refresh would open another.
+    """
+    found, asked = project(), st.session_state["project"]
+    if st.query_params.get("project", "") != asked:
+        st.query_params.from_dict({"project": asked} if asked else {})
+    if asked and not found:
+        tell(GONE, "warning")
 
 
 def tell(message: str, kind: str = "info") -> None:
     """Leave a message for the top of the page that is about to be drawn."""
-    st.session_state.setdefault("messages", []).append((kind, message))
+    messages = st.session_state.setdefault("messages", [])
+    if message not in (text for _, text in messages):
+        messages.append((kind, message))
 
 
 @contextmanager
@@ -73,6 +92,11 @@ def reporting() -> Iterator[None]:
 def change(edits: Edits) -> None:
     with reporting():
         current().save(current().recipe.edit(edits))
+
+
+def recall(path: Path, default: Any, kinds: Sequence[str] = ()) -> Any:
+    """The settings that this project last had at a path, or the default."""
+    return current().remembered.recall(current().recipe, path, default, kinds)
 
 
 def replace_recipe(recipe: Recipe, message: str = "") -> None:

@@ -1,21 +1,36 @@
 """Getting files in: a table, a sample or a recipe."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
-from components import state
-from preplab.engine.roles import column_types
-from preplab.engine.run import Run
+from components import background, state, views
+from preplab.projects.project import Project
 from preplab.projects.samples import SAMPLES
-from preplab.recipe.matching import fit_to_columns
-from preplab.recipe.schema import REMOVE, Recipe
-from preplab.runtime.words import listing
+from preplab.reading.options import ReadOptions
+from preplab.reading.table import Table, table_key
+from preplab.recipe.loading import LoadedRecipe, load_recipe
+from preplab.recipe.schema import Recipe
+from preplab.runtime import jobs
+from preplab.runtime.cache import SHARED, key_of
+from preplab.runtime.errors import PrepError
 
 FORMATS = "CSV or other delimited text (also .gz and .zip), Excel or Parquet."
+MOST_REASONS = 12
+
+
+@dataclass(frozen=True)
+class Loading:
+    """A recipe that has yet to be matched to a project's file. `done` is what to say after."""
+
+    project: Project
+    match: Callable[[], LoadedRecipe]
+    done: str
 
 
 def uploader(label: str, take: Callable[[UploadedFile], None], **options: Any) -> None:
@@ -36,10 +51,15 @@ def uploader(label: str, take: Callable[[UploadedFile], None], **options: Any) -
 
 def _start(name: str, data: bytes | memoryview) -> None:
     with state.reporting():
-        recipe = Recipe.of()
-        if st.session_state.get("keep recipe"):
-            recipe = state.current().recipe.edit({("read",): REMOVE})
-        state.open_project(state.store().create(name, data, recipe))
+        earlier = state.project() if st.session_state.get("keep recipe") else None
+        recipe = earlier.recipe if earlier else Recipe.of()
+        project = state.store().create(name, data, recipe)
+        state.open_project(project)
+        if earlier:
+            table = SHARED.peek(table_key(earlier.source, recipe.read, recipe.columns))
+            known = list(table.columns) if isinstance(table, Table) else []
+            match = partial(load_recipe, recipe, project.source, ReadOptions(), known)
+            st.session_state["loading"] = Loading(project, match, "The recipe is kept.")
 
 
 def table_uploader() -> None:
@@ -61,22 +81,41 @@ def samples(detailed: bool) -> None:
                 st.caption(sample.credit)
 
 
-def recipe_uploader(run: Run) -> None:
-    def load(file: UploadedFile) -> None:
-        # Its reading options describe the file that it was made for.
-        loaded = Recipe.from_json(file.getvalue()).edit({("read",): run.recipe.read})
-        recipe, misfits = fit_to_columns(loaded, column_types(run.table))
-        state.replace_recipe(recipe, "The recipe is loaded. Undo takes it back.")
-        if misfits:
-            state.tell(
-                f"Left out, as this file has no matching column: {listing(misfits, 200)}.",
-                "warning",
-            )
+def recipe_uploader() -> None:
+    def take(file: UploadedFile) -> None:
+        project, recipe = state.current(), Recipe.from_json(file.getvalue())
+        match = partial(load_recipe, recipe, project.source, project.recipe.read)
+        done = "The recipe is loaded. Undo takes it back."
+        st.session_state["loading"] = Loading(project, match, done)
 
-    uploader(
-        "Load a recipe",
-        load,
-        type="json",
-        max_upload_size=20,
-        help="A `recipe.json` from the Export page.",
-    )
+    uploader("Load a recipe", take, type="json", max_upload_size=20)
+
+
+def finish_loading() -> None:
+    """Matching reads the file, which can take a while, so it goes on whichever page is opened."""
+    place, loading = st.empty(), st.session_state.get("loading")
+    if loading and loading.project == state.project():
+        try:
+            with place:
+                loaded = background.wait("load", key_of(loading), loading.match)
+            loading.project.save(loaded.recipe)
+            _report(loaded, loading.done)
+        except PrepError as error:
+            state.tell(f"The recipe could not be matched to this file. {error}", "error")
+        except background.Stop:
+            place.empty()
+            jobs.forget((loading.project.id, "load"))
+            state.tell("Cancelled, so the recipe was not matched to this file.")
+    st.session_state.pop("loading", None)
+
+
+def _report(loaded: LoadedRecipe, done: str) -> None:
+    reasons = loaded.left_out[:MOST_REASONS]
+    if more := len(loaded.left_out) - len(reasons):
+        reasons.append(f"And {more:,} more.")
+    if reasons:
+        state.tell(f"{done} Left out:\n{views.as_bullets(reasons)}", "warning")
+    else:
+        state.tell(done, "success")
+    if loaded.to_check:
+        state.tell(" ".join(loaded.to_check))

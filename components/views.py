@@ -32,6 +32,15 @@ def explaining(quietly: bool = False, calmly: bool = False) -> Iterator[None]:
         pass
 
 
+@contextmanager
+def captioned(caption: str) -> Iterator[None]:
+    """A line under a button. A tooltip would cover the button above."""
+    with st.container(gap="xxsmall"):
+        with st.container(gap="xxsmall"):
+            yield
+        st.caption(caption)
+
+
 def tabs(key: str, contents: Tabs) -> None:
     """Tabs of which only the open one is computed."""
     if not contents:
@@ -85,9 +94,8 @@ def preview(frame: pd.DataFrame, rows: int, height: int = 330) -> None:
     ]
     config = dict.fromkeys(days, st.column_config.DateColumn())
     table(corner.astype(dict.fromkeys(text, "str")), height=height, column_config=config)
-    columns = f" and {corner.shape[1]} of {frame.shape[1]:,} columns" * (
-        corner.shape[1] < frame.shape[1]
-    )
+    shown, width = corner.shape[1], frame.shape[1]
+    columns = f" and {shown} of {width:,} columns" if shown < width else ""
     if len(corner) < rows or columns:
         st.caption(f"The first {len(corner):,} of {rows:,} rows{columns}.")
 
@@ -115,5 +123,9 @@ def show_column(key: str, name: str) -> None:
     st.session_state[f"pick {key} Column"] = name
 
 
+def as_bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
 def bullets(lines: Sequence[str]) -> None:
-    st.markdown("\n".join(f"- {line}" for line in lines))
+    st.markdown(as_bullets(lines))

@@ -9,6 +9,7 @@ import streamlit as st
 from components import state, views
 from preplab.recipe.schema import REMOVE, Edits, Path
 from preplab.runtime.cache import key_of
+from preplab.runtime.errors import PrepError
 
 
 def bound(
@@ -26,7 +27,8 @@ def bound(
 
     def save() -> None:
         new = st.session_state[key]
-        state.change(edits(new) if edits else {path: REMOVE if new in (None, []) else new})
+        with state.reporting():
+            state.change(edits(new) if edits else {path: REMOVE if new in (None, []) else new})
 
     return widget(label, key=key, on_change=save, **options)
 
@@ -34,8 +36,12 @@ def bound(
 def switch(
     widget: Callable[..., Any], label: str, path: Path, on: bool, start: Any, **options: Any
 ) -> None:
-    """Turns some settings on, with the values in `start`, or off."""
-    bound(widget, label, path, on, lambda now: {path: start if now else REMOVE}, **options)
+    """Turns some settings off, or on: as they last were, and the first time as in `start`."""
+
+    def edits(now: bool) -> Edits:
+        return {path: state.recall(path, start) if now else REMOVE}
+
+    bound(widget, label, path, on, edits, **options)
 
 
 def choice(
@@ -105,9 +111,15 @@ def grid(
             for column, value in cells.items():
                 if table[column].iloc[row] != value:
                     changes |= edits(row, column, value)
-        before = state.current().recipe
-        state.change(changes)
-        memory.update({"own": True} if state.current().recipe != before else {"saved": None})
+        if not changes:  # The browser also reports when an edit has become the table's own value.
+            return
+        with state.reporting():
+            project = state.current()
+            try:
+                memory["own"] = project.save(project.recipe.edit(changes)) or memory.get("own")
+            except PrepError:
+                memory.update(saved=None, own=False)  # Or it would go on showing the refused value.
+                raise
 
     st.data_editor(
         table,

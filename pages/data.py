@@ -46,7 +46,7 @@ try:
         run = background.open_run()
 except PrepError as error:
     with views.explaining():
-        reading.refusal(error, state.current().recipe.read)
+        reading.refusal(error, state.current())
     st.subheader("Or start with another file", anchor=False)
     welcome()
     raise background.Stop from None
@@ -61,9 +61,8 @@ with settings:
     with views.explaining():
         advice.suggest_button(run)
     with st.popover("Use another file", icon=":material/upload:", width="stretch"):
-        st.checkbox(
-            "Keep this recipe", key="keep recipe", help="This project stays on the Projects page."
-        )
+        st.checkbox("Keep this recipe", key="keep recipe")
+        st.caption("Either way, this project stays on the Projects page.")
         uploads.table_uploader()
         uploads.samples(detailed=False)
 

@@ -27,9 +27,9 @@ def about(project: Project) -> str:
         ", ".join(title for name, title in STEPS.items() if recipe.at((name,))) or "No steps yet"
     )
     when = datetime.fromtimestamp(project.changed)
+    badge = " :blue-badge[In this tab]" if project == opened else ""
     return (
-        f"**{quote(facts.name)}** {':blue-badge[In this tab]' * (project == opened)}  \n{steps} "
-        f"· {size(facts.size)} · {when:%d %b %Y, %H:%M}"
+        f"**{quote(facts.name)}**{badge}  \n{steps} · {size(facts.size)} · {when:%d %b %Y, %H:%M}"
     )
 
 
@@ -61,12 +61,11 @@ with listed:
 
 with settings:
     if opened:
+        uploads.recipe_uploader()
+        st.caption(
+            "A `recipe.json` from the Export page goes onto the open project. "
+            "All of it that fits this file applies, and the rest is listed."
+        )
         with views.explaining():
-            run = background.open_run()
-            navigation.show_recipe(run)
-            uploads.recipe_uploader(run)
-            st.caption(
-                "It goes onto the open project. Columns that do not match are "
-                "listed, and the rest applies."
-            )
+            navigation.show_recipe(background.open_run())
     navigation.link("data", "Go to Data")
