@@ -29,12 +29,16 @@ def _slot(name: str) -> tuple[str, str]:
     return state.current().id, name
 
 
-def wait(name: str, key: str, work: Callable[[], Result]) -> Result:
-    """The result of some work, with progress and a way to cancel if it takes a while."""
+def wait(name: str, key: str, work: Callable[[], Result], inline: bool = False) -> Result:
+    """The result of some work, with progress and a way to cancel if it takes a while.
+
+    Progress floats above the page, so that nothing moves under the pointer.
+    """
     slot, place = _slot(name), st.empty()
     job = jobs.start(slot, key, work)
     if not job.cancelled and not wait_for([job.future], QUIET_SECONDS).done:
-        with place.container(horizontal=True, vertical_alignment="center"):
+        look = None if inline else f"floating {name}"
+        with place.container(horizontal=True, vertical_alignment="center", key=look):
             bar = st.progress(0.0)
             st.button("Cancel", key=f"cancel {name}", on_click=job.cancel)
         while not job.cancelled and not wait_for([job.future], 0.1).done:
@@ -68,7 +72,7 @@ def on_request(
             **button,
         )
         return None
-    return wait(name, key, work)
+    return wait(name, key, work, inline=True)
 
 
 def open_run() -> Run:
@@ -95,10 +99,11 @@ def finish(run: Run, name: str) -> None:
     done = [
         place for place, stage in enumerate(active) if run.cache.peek(run.keys[stage]) is not None
     ]
-    for stage in active[max(done, default=0) :]:
-        if stage == "outliers":  # A new threshold must not cancel the scoring that it needs.
-            wait("scores", run.scores_key, run.scores)
-        wait(stage, run.keys[stage], partial(run.stage, stage))
+    with st.empty():  # One place however many stages are left, or what follows would be redrawn.
+        for stage in active[max(done, default=0) :]:
+            if stage == "outliers":  # A new threshold must not cancel the scoring that it needs.
+                wait("scores", run.scores_key, run.scores)
+            wait(stage, run.keys[stage], partial(run.stage, stage))
 
 
 def try_quickly(run: Run, name: str, seconds: float) -> None:

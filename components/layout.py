@@ -65,12 +65,9 @@ def columns() -> list[DeltaGenerator]:
 def step_page(name: str, why: str) -> tuple[Run, DeltaGenerator, DeltaGenerator]:
     run = require_run(name, why, previous(name))
     settings, effect = columns()
-    parked = st.session_state.setdefault(f"parked {state.current().id}", {})
-    if (step := run.recipe.at((name,))) is not None:
-        parked[name] = step  # Off and on again brings these settings back.
+    on = run.recipe.at((name,)) is not None
     with settings:
-        start = parked.get(name, STARTERS[name])
-        widgets.switch(st.toggle, "Use this step", (name,), step is not None, start)
+        widgets.switch(st.toggle, "Use this step", (name,), on, STARTERS[name])
     return run, settings, effect
 
 

@@ -50,11 +50,12 @@ def rows() -> None:
         )
         return
 
+    numbers = set(run.put_back)  # Shared by the calls below: several ticks can arrive at once.
+
     def put_back(row: int, _: str, ticked: bool) -> Edits:
-        number = int(table["Row"].iloc[row])
-        numbers = sorted({*run.put_back, number} if ticked else {*run.put_back} - {number})
+        (numbers.add if ticked else numbers.discard)(int(table["Row"].iloc[row]))
         return {
-            ("outliers", "put_back"): {"digest": run.source.digest, "rows": numbers}
+            ("outliers", "put_back"): {"digest": run.source.digest, "rows": sorted(numbers)}
             if numbers
             else None
         }
@@ -76,13 +77,9 @@ def rows() -> None:
 if step:
     with settings:
         numbers = [name for name, kind in run.roles.features.items() if kind == "number"]
-        same = {
-            "columns": step.columns,
-            "put_back": step.put_back,
-            "action": "flag" if step.action == "flag" else "remove",
-        }
+        harmless = {"action": "flag"}  # For a method that cannot clip.
         controls.method(
-            "Method", ("outliers",), step, Detector.__subclasses__(), start=lambda _: same
+            "Method", ("outliers",), step, Detector.__subclasses__(), start=lambda _: harmless
         )
         with controls.more_options():
             forms.fields(step, ("outliers",), more=True, names=numbers)
