@@ -4,14 +4,12 @@ import asyncio
 import re
 import secrets
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from cachetools import LRUCache
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
@@ -19,15 +17,20 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from preplab.projects.store import expire_projects
+from preplab.projects.project import Project
+from preplab.projects.store import ProjectStore, expire_projects
+from preplab.report.downloads import OutdatedDownload, download_path, provide
 from preplab.runtime import jobs
-from preplab.runtime.cache import key_of
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import plain
 
 COOKIE = "preplab_browser"
 COOKIE_SECONDS = 400 * 86_400  # The most that browsers allow. Each visit renews it.
 SECRET = re.compile(r"[\w-]{43}")
+DOWNLOAD = re.compile(
+    r"original|(?P<key>[0-9a-f]{32})/(?P<variant>[\w-]{1,40})/(?P<name>\w[\w.-]{0,80})", re.ASCII
+)
+UNCACHED = {"cache-control": "no-store"}  # After an Undo, a refused link is right again.
 SLOW_IMPORTS = [
     "preplab.advice.findings",
     "black",
@@ -67,44 +70,35 @@ class BrowserCookie:
         await self.app(scope, receive, send_with_cookie if scope["type"] == "http" else send)
 
 
-@dataclass(frozen=True)
-class Download:
-    """A file for one browser. `build` writes it if it is not there yet."""
-
-    secret: str
-    path: Path
-    build: Callable[[], None] | None
-
-
-_downloads: LRUCache[str, Download] = LRUCache(2000)
-_guard = threading.Lock()
-
-
-def publish(download: Download) -> str:
-    """The download's address. It cannot be guessed without the browser's secret."""
-    token = key_of(download.secret, download.path)
-    with _guard:
-        _downloads[token] = download
-    return f"download/{token}"
+def address_of(project: Project, path: Path) -> str:
+    """A link to a download, or to the uploaded file. It works only with the owner's cookie."""
+    if path.parent == project.folder:
+        return f"download/{project.id}/original"
+    return f"download/{project.id}/{'/'.join(path.parts[-3:])}"
 
 
 def _serve_download(request: Request) -> Response:
-    with _guard:
-        download = _downloads.get(request.path_params["token"])
-    secret = valid_secret(request.cookies.get(COOKIE)) or ""
-    if download is None or not secrets.compare_digest(download.secret.encode(), secret.encode()):
-        return PlainTextResponse("This link is not valid here. Reload the page that gave it.", 404)
+    secret, parts = valid_secret(request.cookies.get(COOKIE)), request.path_params
+    project = ProjectStore.of(secret).get(parts["project"]) if secret else None
+    found = DOWNLOAD.fullmatch(parts["file"])
+    if project is None or found is None:
+        return _refusal("This link's project was deleted, or it belongs to another browser.", 404)
     try:
-        if download.build:
-            download.build()
+        if found["name"]:
+            path = download_path(project, found["key"], found["variant"], found["name"])
+            provide(path)
+            name = path.name
+        else:
+            path, name = project.source.path, Path(project.facts.name).name
     except PrepError as error:
-        return PlainTextResponse(plain(str(error)), 409)
-    path, headers = download.path, {"cache-control": "no-store"}
-    if not path.exists():
-        return PlainTextResponse("The recipe has changed since. Reload the page.", 410)
+        return _refusal(str(error), 410 if isinstance(error, OutdatedDownload) else 409)
     return FileResponse(
-        path, headers=headers, filename=path.name, media_type="application/octet-stream"
+        path, headers=UNCACHED, filename=name, media_type="application/octet-stream"
     )
+
+
+def _refusal(message: str, status: int) -> Response:
+    return PlainTextResponse(plain(message), status, UNCACHED)
 
 
 @asynccontextmanager
@@ -123,6 +117,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 
 
 ROUTES = [
-    Route(path, _serve_download) for path in ("/download/{token}", "/{base:path}/download/{token}")
+    Route(f"{base}/download/{{project}}/{{file:path}}", _serve_download)
+    for base in ("", "/{base:path}")
 ]
 MIDDLEWARE = [Middleware(BrowserCookie)]

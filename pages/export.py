@@ -1,4 +1,4 @@
-"""Export: the data, the script that reproduces it, and the record of what happened."""
+"""Export: the data, the code that reproduces it, and the record of what happened."""
 
 import streamlit as st
 
@@ -11,22 +11,44 @@ from preplab.report.bundle import Bundle
 from preplab.runtime.cache import key_of
 
 QUICK_CELLS = {"csv": 5_000_000, "parquet": 5_000_000, "xlsx": 100_000}
-ABOUT = {
-    "pipeline.py": "The scikit-learn script. It does not need PrepLab.",
-    "recipe.json": "These settings, to load onto another file or run from the command line.",
-    "fitted.joblib": "The fitted Pipeline, for `joblib.load`.",
-    "report.html": "The data, steps, ledger, scores and script on one page that opens offline.",
-    "bundle.zip": "The data, script, recipe, summary, fitted Pipeline and library versions.",
+CODE_FILES = {
+    "pipeline.py": "Plain pandas and scikit-learn.",
+    "notebook.ipynb": "The same code, explained and charted.",
 }
+MORE_FILES = {
+    "recipe.json": "These settings, to use on another file.",
+    "fitted.joblib": "The fitted Pipeline, to load with joblib.",
+    "report.html": "Data, steps and scores on one offline page.",
+    "bundle.zip": "Data, code, recipe, summary, fitted Pipeline and library versions.",
+}
+HEIGHT = 430
 
 run = layout.require_run(
     "export", "Take the prepared data, and the code that makes it again.", LAST
 )
 key = key_of(run.source.key, run.recipe)
-facts = background.wait(
-    "outputs", key, lambda: run.remember(LAST, key, lambda: describe_outputs(run))
-)
 settings, effect = layout.columns()
+with effect:
+    facts = background.wait(
+        "outputs", key, lambda: run.remember(LAST, key, lambda: describe_outputs(run))
+    )
+
+
+def show_script() -> None:
+    with st.container(key="copyable"):
+        st.code(bundle.script, height=HEIGHT)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        check = background.on_request(
+            "Verify",
+            "verify",
+            key,
+            lambda: run.remember(LAST, ("verify", key), lambda: verify(Bundle(run))),
+            icon=":material/fact_check:",
+        )
+        if check:
+            (st.success if check.matches else st.error)(check.message)
+        else:
+            st.caption("Runs the script in a fresh process, and compares it with the download.")
 
 
 def preview() -> None:
@@ -39,14 +61,7 @@ def preview() -> None:
             format_func=str.title,
             label_visibility="collapsed",
         )
-    views.preview(parts[name], len(getattr(run.stage().rows, name)))
-
-
-def show_script() -> None:
-    st.code(bundle.script, height=380)
-    downloads.link(
-        run.source.path, label="The original file, to run the script on", type="tertiary"
-    )
+    views.preview(parts[name], len(getattr(run.stage().rows, name)), HEIGHT - 40)
 
 
 def show_ledger() -> None:
@@ -59,43 +74,44 @@ def show_ledger() -> None:
         views.table(ledger.removed_rows(run), "No row was removed.", 190, lazy=True)
 
 
-def check_script() -> None:
-    check = background.on_request(
-        "Verify",
-        "verify",
-        key,
-        lambda: run.remember(LAST, ("verify", key), lambda: verify(Bundle(run))),
-        icon=":material/fact_check:",
-        help="Run the script in a fresh process on your file, and compare it with the download.",
-    )
-    if check:
-        (st.success if check.matches else st.error)(check.message)
+def show_recipe() -> None:
+    with st.container(key="copyable"):
+        st.code(bundle.recipe_json, "json", height=HEIGHT)
 
 
 with settings:
-    form = downloads.format_picker()
-    together = bool(run.recipe.split) and st.checkbox("One file, with a split column")
-    bundle, large = Bundle(run, form, together), facts.cells > QUICK_CELLS[form]
-    slow = {"report.html": large or bool(run.roles.target), "bundle.zip": large}
     with st.container(gap="xsmall"):
-        for name in bundle.data_files:
-            downloads.offer(bundle, name, large, type="primary")
-        for name, about in ABOUT.items():
-            downloads.offer(bundle, name, slow.get(name, False), help=about)
+        st.subheader("Data", anchor=False)
+        form = downloads.format_picker(label_visibility="collapsed", width="stretch")
+        together = bool(run.recipe.split) and st.checkbox("One file, with a split column")
+        bundle, large = Bundle(run, form, together), facts.cells > QUICK_CELLS[form]
+        with st.container(gap="xsmall"):
+            for name in bundle.data_files:
+                downloads.offer(bundle, name, large, type="primary")
+    with st.container(gap="xsmall"):
+        st.subheader("Code", anchor=False)
+        for name, about in CODE_FILES.items():
+            if name != "notebook.ipynb" or "notebook.ipynb" in bundle.files:
+                with views.captioned(about):
+                    downloads.offer(bundle, name)
+    slow = {"report.html": large or bool(run.roles.target), "bundle.zip": large}
+    with st.expander("More files"):
+        for name, about in MORE_FILES.items():
+            with views.captioned(about):
+                downloads.offer(bundle, name, slow.get(name, False))
+        with views.captioned("As you uploaded it, to run the code on."):
+            downloads.link(run.source.path, "The original file")
 
 with effect:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(facts.sizes, width="content")
-        verdict = st.container(horizontal_alignment="right")
-    for caution in facts.cautions(form):
-        st.warning(caution)
+    with st.container():
+        st.markdown(facts.sizes)
+        for caution in facts.cautions(form):
+            st.warning(caution)
     tabs: views.Tabs = {
-        "Preview": preview,
         "Script": show_script,
+        "Preview": preview,
         "Ledger": show_ledger,
-        "Recipe": lambda: st.code(bundle.recipe_json, "json", height=400),
+        "Recipe": show_recipe,
     }
     views.tabs("export", tabs)
-    with verdict, views.explaining():
-        check_script()
 layout.footer(run, "export")

@@ -36,6 +36,7 @@ def test_main_job(new_tab, tmp_path):
         table = pd.read_csv(path)
         assert len(table) == rows and list(table)[:2] == ["id", "PC1"]
         pd.testing.assert_frame_equal(table, pd.read_csv(tmp_path / "again" / path.name), atol=1e-6)
+    tab.main.get_by_text("More files").click()
     assert len(zipfile.ZipFile(tab.download("bundle.zip", tmp_path)).namelist()) == 7
     tab.press("Verify")
     expect(tab.main).to_contain_text("The script matches the download")
@@ -61,6 +62,7 @@ def test_suggested_recipe_then_scores_and_an_offline_report(new_tab, tmp_path):
     tab.press("Score the recipe")
     expect(tab.main).to_contain_text("Each step, on against off")
     tab.go("Export")
+    tab.main.get_by_text("More files").click()
     tab.press("Prepare report.html")
     report = tab.download("report.html", tmp_path)
     tab.page.context.set_offline(True)
@@ -132,7 +134,7 @@ def test_two_tabs_keep_their_own_files_and_a_recipe_travels(new_tab):
     expect(first.sidebar).to_contain_text("300 × 8")
     second.go("Projects")
     recipe = recipe_file(target={"column": "price"}, scale={"default": {"method": "log"}})
-    second.upload(recipe, "no matching column: price")
+    second.upload(recipe, "names price, but the file has no such column")
     expect(second.sidebar).to_contain_text("log")
     second.page.get_by_role("button", name="Delete this project").first.click()
     second.press("Delete for good")
