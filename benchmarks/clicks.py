@@ -11,7 +11,6 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 from benchmarks.common import Rows, table_file
-from preplab.steps.registry import STEPS
 from tests.browser.driver import Server, Tab, launch, new_context
 
 # For each page, settings that were not tried before, so that nothing comes from the cache.
@@ -52,7 +51,7 @@ def start(server: Server, browser: Any, data: Path) -> tuple[Tab, float]:
     tab = Tab(context, server.url)
     tab.page.wait_for_timeout(4000)  # As long as a person takes to find a file.
     seconds = tab.upload(data, "The first 100 of")
-    for title in STEPS.values():
+    for title in TITLES:
         tab.go(title)
         tab.tick("Use this step")
     return tab, seconds
@@ -63,7 +62,7 @@ def _times(folder: Path, rows: int) -> dict[str, list[float]]:
     with app() as (server, browser):
         tab, seconds = start(server, browser, table_file(folder, rows))
         times["Upload to first preview"].append(seconds)
-        for title in ("Data", *STEPS.values()):
+        for title in ("Data", *TITLES):
             times["Change page"].append(tab.go(title))
         tab.go("Scale")
         tab.open_tab("One column")

@@ -66,10 +66,6 @@ def suggest_button(run: Run) -> None:
         type="primary",
         icon=":material/auto_fix_high:",
         width="stretch",
-        help=(
-            "A cautious recipe that gives model-ready data. It keeps what you have set, "
-            "and Undo takes it back."
-        ),
     )
     if suggestion:
         del st.session_state["asked suggest"]

@@ -73,12 +73,8 @@ def step_page(kind: type[Settings]) -> tuple[StepRun[Settings], DeltaGenerator, 
     name = entry.name
     step = require_run(name, kind.purpose, stages_up_to(name)[:-1]).step(kind)
     settings, effect = columns()
-    parked = st.session_state.setdefault(f"parked {state.current().id}", {})
-    if step.settings is not None:
-        parked[name] = step.settings  # Off and on again brings these settings back.
     with settings:
-        start = parked.get(name, entry.starter)
-        widgets.switch(st.toggle, "Use this step", (name,), step.settings is not None, start)
+        widgets.switch(st.toggle, "Use this step", (name,), bool(step.settings), entry.starter)
     return step, settings, effect
 
 

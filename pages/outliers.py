@@ -48,11 +48,14 @@ def rows() -> None:
         )
         return
 
+    numbers = set(
+        outliers.put_back_rows(step)
+    )  # Shared by the calls below: several ticks can arrive at once.
+
     def put_back(row: int, _: str, ticked: bool) -> Edits:
-        number, saved = int(table["Row"].iloc[row]), set(outliers.put_back_rows(step))
-        numbers = sorted({*saved, number} if ticked else saved - {number})
+        (numbers.add if ticked else numbers.discard)(int(table["Row"].iloc[row]))
         return {
-            (step.name, "put_back"): {"digest": step.run.source.digest, "rows": numbers}
+            (step.name, "put_back"): {"digest": step.run.source.digest, "rows": sorted(numbers)}
             if numbers
             else None
         }
@@ -74,13 +77,9 @@ def rows() -> None:
 if chosen:
     with settings:
         numbers = [name for name, kind in step.run.roles.features.items() if kind == "number"]
-        same = {
-            "columns": chosen.columns,
-            "put_back": chosen.put_back,
-            "action": "flag" if chosen.action == "flag" else "remove",
-        }
+        harmless = {"action": "flag"}  # For a method that cannot clip.
         controls.method(
-            "Method", (step.name,), chosen, Detector.__subclasses__(), start=lambda _: same
+            "Method", (step.name,), chosen, Detector.__subclasses__(), start=lambda _: harmless
         )
         with controls.more_options():
             forms.fields(chosen, (step.name,), more=True, names=numbers)

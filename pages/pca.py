@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components import background, controls, forms, layout, views, widgets
+from components import background, controls, forms, layout, state, views, widgets
 from preplab.charts import pca
 from preplab.recipe.schema import Edits
 from preplab.steps.pca import Pca
@@ -34,11 +34,11 @@ def loadings() -> None:
 
 
 def size_by(way: str) -> Edits:
-    by_count = way == "components"
-    return {
-        (step.name, "components"): 2 if by_count else None,
-        (step.name, "variance"): None if by_count else 0.95,
-    }
+    """A count starts as what the share gave. A share starts as it last was."""
+    count, share = (step.name, "components"), (step.name, "variance")
+    if way == "components":
+        return {count: pca.components_kept(step), share: None}
+    return {count: None, share: state.recall(share, 0.95)}
 
 
 tabs: views.Tabs = {"Variance": lambda: views.chart(pca.main_chart(step), "variance")}

@@ -64,6 +64,11 @@ def train(data, **recipe):
     return run(data, **recipe).outputs()["train"]
 
 
+def fitted(found, name):
+    """The first estimator of the operation with this name."""
+    return next(each for each in found.stage().operations if each.name == name).routes[0].estimator
+
+
 def transform(found, **columns):
     """New rows through a fitted recipe."""
     return found.fitted_recipe().apply(pd.DataFrame(columns))

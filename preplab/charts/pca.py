@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from preplab.charts import figures
 from preplab.engine.run import StepRun
+from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, join, listing, quote
 from preplab.steps.pca import Pca, Spectrum
 from preplab.steps.routes import steps_of
@@ -21,6 +22,13 @@ def _fitted(step: StepRun[Pca]) -> tuple[Spectrum, list[str], list[str]]:
 
 def components(step: StepRun[Pca]) -> list[str]:
     return _fitted(step)[2]
+
+
+def components_kept(step: StepRun[Pca]) -> int:
+    try:
+        return len(components(step))
+    except PrepError:
+        return 2
 
 
 def outcome(step: StepRun[Pca]) -> str:

@@ -117,7 +117,11 @@ def test_folds_respect_groups_and_time_and_refit_the_outlier_filter():
     for fold in validation.folds:
         assert not set(table["site"][fold.train]) & set(table["site"][fold.test])
         assert not set(found.stage().rows.test) & {*fold.train, *fold.test}
-        assert validation.fold_run(found.recipe, fold).scores().values.index.equals(fold.train)
+        assert len(validation.fold_run(found.recipe, fold).start.features) == len(fold.train)
+        (_, removal), *_ = validation.fold_run(found.recipe, fold).stage().removals
+        assert len(removal.rows) == np.ceil(len(fold.train) / 100) and set(removal.rows) <= set(
+            fold.train
+        )
     for fold in CrossValidation(
         run(table, target=PRICE, split={"method": "time", "column": "sold"})
     ).folds:
@@ -130,9 +134,9 @@ def test_verdicts():
     result = evaluate(found)
     assert result.gains["Whole recipe"]["neighbours"].verdict == "helps"
     assert result.gains["Impute"]["linear"].verdict == "no clear difference"
-    assert found.recall("pca", "test scores") is None
+    assert found.recall("test scores") is None
     assert score_test_rows(found)[0]["Recipe R²"][0] > 0.99
-    assert Estimate.of(np.array([-0.2, -0.21, -0.19])).verdict == "hurts"
+    assert Estimate.of(np.array([-0.2, -0.21, -0.19]), 0.5).verdict == "hurts"
 
 
 def test_search_finds_a_curve_and_is_repeatable():
@@ -158,3 +162,71 @@ def test_scoring_without_a_target_is_refused():
 def test_imputers_that_read_other_columns_win_where_columns_are_related():
     errors = compare_imputers(run(normal(300, 2).assign(twin=lambda t: t["x0"] * 2)))
     assert errors.loc["twin", "Iterative"] < 0.6 < errors.loc["twin", "Median"]
+
+
+def test_the_interval_allows_for_how_few_rows_early_time_folds_learn_from():
+    table, scores = shop(360).assign(day=range(360)), np.array([0.5, 0.6, 0.7, 0.8, 0.9])
+    split = {"method": "time", "column": "day", "test_size": 1 / 6}
+    estimate = CrossValidation(run(table, target=PRICE, split=split)).estimate(scores)
+    held_out = np.mean([1, 1 / 2, 1 / 3, 1 / 4, 1 / 5])
+    assert estimate.margin == pytest.approx(2.776445 * scores.std(ddof=1) * (0.2 + held_out) ** 0.5)
+
+
+def test_scores_use_the_outlier_flag():
+    table = normal(400, 2).assign(odd=np.arange(400) % 10 == 0)
+    table["x0"] += table["odd"] * random.choice([-30, 30], 400)
+    flag = {"method": "iqr", "action": "flag", "factor": 5}
+    result = evaluate(run(table, target={"column": "odd"}, outliers=flag))
+    assert result.recipe["linear"].mean > 0.99 > 0.7 > result.baseline["linear"].mean
+
+
+def test_data_that_models_refuse_is_not_scored_and_the_search_makes_it_ready():
+    found = run(clean(), target=PRICE, split={})
+    for score in (evaluate, score_test_rows):
+        with pytest.raises(PrepError, match="gaps remain in `age`"):
+            score(found)
+    for part in found.with_recipe(search(found).best.recipe).outputs().values():
+        assert np.isfinite(part.to_numpy(dtype=float)).all()
+    assert evaluate(run(clean(), target=PRICE, impute=FILL, encode=ONE_HOT)).needed == [
+        "Impute",
+        "Encode",
+    ]
+
+
+def test_suggest_keeps_what_the_user_chose_and_says_what_it_replaced():
+    table = clean().assign(paid=lambda t: t["price"] * 2, ticket=lambda t: t.index + 5000)
+    own = {
+        "columns": {"paid": {"role": "feature"}},
+        "scale": {"columns": {"area": {"method": "power"}}},
+        "select": {"vif": {}},
+        "encode": {"columns": {"grade": {"method": "ordinal", "order": ["Low", "High"]}}},
+    }
+    found = run(table, target=PRICE, **own)
+    suggestion = suggest_recipe(found)
+    recipe, reasons = suggestion.recipe, " ".join(suggestion.reasons)
+    assert (recipe.column("paid").role, recipe.column("ticket").role) == ("feature", "keep")
+    assert (
+        recipe.select == found.recipe.select and recipe.scale.columns == found.recipe.scale.columns
+    )
+    assert recipe.scale.default.method == "standard" and not recipe.encode.columns
+    assert "Left as you set it: `paid`" in reasons and "Replaced your Encode settings" in reasons
+    assert "replaced “Leave as is” with “Standard”" in reasons
+
+
+def test_a_gap_code_in_the_target_is_taken_out():
+    found = run(normal(300, 2).abs().mask(normal(300, 2, 1) > 1, -200), target={"column": "x1"})
+    assert found.with_recipe(suggest_recipe(found).recipe).outputs()["train"]["x1"].min() > 0
+
+
+@pytest.mark.parametrize("kind", ["copied", "coarse", "survey"])
+def test_copied_rows_are_dropped_and_honest_coincidences_stay(kind):
+    table = (normal(1500, 5) * 6).round()
+    table = {
+        "copied": pd.concat([table, table.head(300)]),
+        "coarse": (table / 8).round(),
+        "survey": (normal(1500, 12) / 3 + normal(1500, 1, 1).to_numpy()).round().clip(-2, 2),
+    }[kind]
+    assert table.duplicated().sum() >= 200
+    assert suggest_recipe(run(table, target={"column": "x0"})).recipe.drop_duplicates == (
+        kind == "copied"
+    )

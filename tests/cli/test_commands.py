@@ -31,7 +31,7 @@ def test_run_writes_every_file_and_they_work_without_preplab():
     assert status == 0 and "matches the download" in err
     assert {path.name for path in out.iterdir()} == {
         *("train.csv", "test.csv", "pipeline.py", "recipe.json", "summary.json"),
-        *("fitted.joblib", "requirements.txt", "report.html"),
+        *("fitted.joblib", "requirements.txt", "report.html", "notebook.ipynb"),
     }
     code = (
         "import sys; sys.modules['preplab'] = None; import joblib, pipeline;"

@@ -1,10 +1,10 @@
 """Running a recipe stage by stage."""
 
-from preplab.engine import rows
 from preplab.engine.run import Run
 from preplab.reading.source import Source
 from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import Cache
+from preplab.steps import outliers
 from tests.helpers import STARTERS, normal, run, save, shop
 
 
@@ -21,7 +21,7 @@ def test_one_changed_cell_in_a_big_file_is_never_served_stale():
 def test_no_later_change_or_new_threshold_scores_the_rows_again(monkeypatch):
     found = run(shop(), **STARTERS)
     before = len(found.stage().features)
-    monkeypatch.setattr(rows, "score_rows", None)
+    monkeypatch.setattr(outliers, "score_rows", None)
     edited = found.with_recipe(
         found.recipe.edit({("outliers", "contamination"): 0.1, ("pca",): None})
     )

@@ -2,8 +2,8 @@
 
 import pytest
 
+from preplab.export.script import script
 from preplab.export.verify import difference, verify
-from preplab.report.bundle import Bundle
 from tests.helpers import (
     STARTERS,
     normal,
@@ -13,13 +13,10 @@ from tests.helpers import (
 
 
 def test_verify_notices_a_script_that_differs(monkeypatch):
-    bundle = Bundle(run(normal(20, 2), scale=STARTERS["scale"]))
-    monkeypatch.setattr(
-        Bundle,
-        "script",
-        bundle.script.replace("StandardScaler()", "StandardScaler(with_std=False)"),
-    )
-    check = verify(bundle)
+    found = run(normal(20, 2), scale=STARTERS["scale"])
+    wrong = script(found).replace("StandardScaler()", "StandardScaler(with_std=False)")
+    monkeypatch.setattr("preplab.export.verify.script", lambda _: wrong)
+    check = verify(found)
     assert not check.matches and "`x0` and `x1`" in check.message
 
 

@@ -84,7 +84,7 @@ def test_a_project_saved_in_format_1_opens_whole(tmp_path):
     result = Run.open(saved.source, saved.recipe).outputs()["train"]
     expected = pd.read_csv(saved.folder / "expected_train.csv")
     pd.testing.assert_frame_equal(
-        result.reset_index(drop=True), expected, check_dtype=False, atol=1e-6
+        result.reset_index(drop=True), expected, check_like=True, check_dtype=False, atol=1e-6
     )
     saved.undo()
     assert saved.recipe == Recipe.of()

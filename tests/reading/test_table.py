@@ -211,8 +211,10 @@ def test_a_long_row_is_named_and_can_be_skipped(before, extra):
 
 def test_script_reads_next_months_file():
     script = import_script(run(CLEAN + "Total,16,3715\n"))
-    later = script.load(save("sales,shop,staff\nn/a,Oslo,1\n2.5,Bern,#N/A\n"))
+    later = script.load(save("sales,shop,staff\n,Oslo,1\n2.5,Bern,\n"))
     assert lists(later) == {"sales": [None, 2.5], "shop": ["Oslo", "Bern"], "staff": [1, None]}
+    with pytest.raises(ValueError, match="soon"):
+        script.load(save("sales,shop,staff\nsoon,Oslo,1\n"))
 
 
 def test_identifiers_and_free_text_are_carried_along():

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from preplab.charts import encode
+from preplab.steps.encode import Encode
 from tests.helpers import (
+    FILL,
     ONE_HOT,
     assert_script_agrees,
     lists,
@@ -59,7 +61,11 @@ def test_one_hot_width_is_known_beforehand_and_capped(settings):
         columns=categories("many", "two"),
         encode={"default": {"method": "one_hot", **settings}},
     )
-    assert encode.forecast(found)["Columns"].sum() == found.stage().features.shape[1] <= 52
+    assert (
+        encode.forecast(found.step(Encode))["Columns"].sum()
+        == found.stage().features.shape[1]
+        <= 52
+    )
 
 
 def test_an_output_too_large_is_refused_by_name(monkeypatch):
@@ -100,3 +106,20 @@ def test_frequencies_date_parts_and_labels():
         "c": [0.75, 0.75, 0.25, 0.75],
         "y": [0, 1, 0, 0],
     }
+
+
+@pytest.mark.parametrize("order", [None, ["Low", "Medium", "High"]])
+def test_gaps_made_a_level_do_not_upset_an_order(order):
+    steps = {
+        "impute": FILL | {"categories": {"method": "own_level"}},
+        "encode": {"default": {"method": "ordinal", "order": order}},
+    }
+    assert train("size,n\nLow,1\nHigh,1\nMedium,1\n,1\n", **steps)["size"].tolist() == [0, 2, 1, -1]
+
+
+def test_target_encoding_of_thousands_of_classes_is_refused():
+    data = pd.DataFrame({"shop": ["a", "b"] * 2500, "who": [f"k{n}" for n in range(5000)]})
+    recipe = {"columns": categories("who"), "target": {"column": "who"}}
+    assert "the target has 5,000" in refusal(
+        data, encode={"default": {"method": "target"}}, **recipe
+    )

@@ -88,3 +88,21 @@ def test_sparse_columns_go_before_rows_with_gaps_do():
     found = run(data, impute=FILL | {"max_gap_share": 0.5, "drop_rows": True})
     assert lists(found.outputs()["train"]) == {"a": [1, 3], "c": ["x", "y"]}
     assert ledger.removed_rows(found)["Row"].tolist() == [2, 4]
+
+
+def test_knn_fills_a_row_alike_in_any_batch_and_takes_the_earlier_of_tied_rows():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.integers(1, 6, (1500, 4)) * 1.1).add_prefix("q")
+    found = run(data.mask(random.random(data.shape) < 0.05), impute={"numbers": {"method": "knn"}})
+    holed = found.table.frame[found.table.frame.isna().any(axis=1)].head(40)
+    alone = pd.concat(found.fitted_recipe().apply(holed.loc[[row]]) for row in holed.index)
+    pd.testing.assert_frame_equal(alone, found.outputs()["train"].loc[holed.index])
+    tied = "a,b\n" + "".join(f"1.1,{b}\n" for b in (3, 5, 90, 70)) + "7.7,0\n1.1,\n"
+    assert train(tied, impute={"numbers": {"method": "knn", "n_neighbors": 2}})["b"][5] == 4
+
+
+def test_iterative_fill_of_a_wide_table_predicts_a_column_that_training_had_whole():
+    data = normal(200, 55) / 20 + normal(200, 1, 1).to_numpy()
+    found = run(data, impute={"numbers": {"method": "iterative", "max_iter": 1}})
+    filled = found.fitted_recipe().apply(data.head(20).assign(x0=np.nan))
+    assert (filled["x0"] - data["x0"][:20]).abs().max() < 0.3

@@ -9,7 +9,10 @@ from sklearn.neighbors import LocalOutlierFactor
 from sklearn.preprocessing import StandardScaler
 
 from preplab.charts import outliers
+from preplab.export.fitted import fitted_pipeline
+from preplab.steps.outliers import Detector
 from tests.helpers import (
+    FILL,
     assert_script_agrees,
     lists,
     normal,
@@ -20,8 +23,12 @@ from tests.helpers import (
 FOREST = {"method": "isolation_forest"}
 
 
+def verdict(found):
+    return found.recipe.outliers.verdict(found.step(Detector).input)
+
+
 def flagged(data, **outliers):
-    return list(run(data, outliers=outliers).stage().verdict.flagged)
+    return list(verdict(run(data, outliers=outliers)).flagged)
 
 
 def test_forest_flags_one_per_cent_as_scikit_learn_does():
@@ -34,8 +41,8 @@ def test_forest_flags_one_per_cent_as_scikit_learn_does():
 
 def test_auto_is_a_fixed_cut_shown_with_its_count():
     found = run(normal(1000, 3), outliers=FOREST | {"contamination": "auto"})
-    rows = len(found.stage().verdict.flagged)
-    assert rows > 80 and f"**{rows}**" in outliers.outcome(found)
+    rows = len(verdict(found).flagged)
+    assert rows > 80 and f"**{rows}**" in outliers.outcome(found.step(Detector))
 
 
 @pytest.mark.parametrize(
@@ -67,15 +74,18 @@ def test_outlier_is_found_at_any_offset_or_scale(offset, unit):
 def test_one_feature_and_all_features_stay_apart_in_json():
     recipes = [run(normal(50, 4), outliers={"max_features": value}) for value in (1, 1.0)]
     saved = [found.with_recipe(found.recipe.from_json(found.recipe.to_json())) for found in recipes]
-    assert [len(found.scores().detector[-1].estimators_features_[0]) for found in saved] == [1, 4]
+    assert [len(verdict(found).scores.detector[-1].estimators_features_[0]) for found in saved] == [
+        1,
+        4,
+    ]
 
 
 def test_lof_matches_scikit_learn_and_is_not_upset_by_duplicates():
     data = normal(200, 2)
     stock = LocalOutlierFactor().fit(StandardScaler().fit_transform(data)).negative_outlier_factor_
-    assert run(data, outliers={"method": "lof"}).scores().values.tolist() == approx(stock)
+    assert verdict(run(data, outliers={"method": "lof"})).scores.values.tolist() == approx(stock)
     crowded = pd.concat([data, *[data.head(1)] * 100])
-    assert run(crowded, outliers={"method": "lof"}).scores().values.min() > -10
+    assert verdict(run(crowded, outliers={"method": "lof"})).scores.values.min() > -10
 
 
 def test_fences_remove_or_clip_and_clipping_reaches_new_rows():
@@ -97,7 +107,7 @@ def test_flag_reaches_new_rows_and_reasons_name_the_column():
         0,
         1,
     ]
-    assert outliers.flagged_rows(found)["Why"][0].startswith("x1 is 40 (+13.")
+    assert outliers.flagged_rows(found.step(Detector))["Why"][0].startswith("x1 is 40 (+13.")
 
 
 def test_a_row_put_back_stays_in_this_file_only():
@@ -111,4 +121,19 @@ def test_a_class_that_is_wiped_out_is_named():
     data = normal(300, 2).assign(kind=["rare"] * 3 + ["usual"] * 297)
     data.loc[:2, "x0"] = 50
     found = run(data, target={"column": "kind"}, outliers={"method": "z_score", "threshold": 5})
-    assert outliers.hard_hit_classes(found).to_dict() == {"rare": 1}
+    assert outliers.hard_hit_classes(found.step(Detector)).to_dict() == {"rare": 1}
+
+
+@pytest.mark.parametrize("method", ["isolation_forest", "lof", "iqr"])
+@pytest.mark.parametrize("drop_rows", [False, True])
+def test_the_flag_is_part_of_the_pipeline_and_rows_put_back_lose_it(method, drop_rows):
+    data = normal(120, 2).mask(normal(120, 2, 1) > 2)
+    data.loc[[5, 6]] = [[40, 0], [0, -50]]
+    put_back = {"digest": run(data).source.digest, "rows": [6]}
+    step = {"method": method, "action": "flag", "put_back": put_back}
+    step |= {"factor": 5} if method == "iqr" else {}
+    found = run(data, outliers=step, impute=FILL | {"drop_rows": drop_rows}, pca={})
+    assert list(found.outputs()["train"].query("outlier == 1").index) == [6]
+    new = fitted_pipeline(found).transform(data.loc[[5, 6, 7]])
+    assert list(new) == ["outlier", "PC1", "PC2"] and new["outlier"].tolist() == [1, 1, 0]
+    assert_script_agrees(found)

@@ -4,12 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.stats import norm
 
+from preplab.export.fitted import fitted_pipeline
 from preplab.runtime.parallel import in_threads
 from tests.helpers import (
     FILL,
     STANDARD,
+    assert_script_agrees,
     normal,
+    refusal,
     run,
     train,
     transform,
@@ -42,7 +46,46 @@ def test_power_neither_collapses_far_from_zero_nor_explodes_beyond_the_range():
 
 def test_names_survive_in_another_thread():
     found = run(normal(10, 2), impute=FILL, scale=STANDARD)
-    pipeline = found.fitted_recipe().pipeline
+    pipeline = fitted_pipeline(found)
     assert [list(out) for out in in_threads(pipeline.transform, [found.table.frame] * 2, "")] == [
         ["x0", "x1"]
     ] * 2
+
+
+@pytest.mark.parametrize("spread", [0.5, 12])
+def test_quantile_bell_keeps_tiny_values_apart(spread):
+    data = pd.DataFrame({"molar": np.random.default_rng(0).lognormal(-19, spread, 200)})
+    found = run(data, scale={"default": {"method": "quantile", "output": "normal"}})
+    ranks = (data["molar"].rank() - 1) / 199
+    assert found.outputs()["train"]["molar"].tolist() == approx(
+        norm.ppf(ranks.clip(1e-7, 1 - 1e-7))
+    )
+    assert_script_agrees(found)
+
+
+@pytest.mark.parametrize("degree", [1, 3])
+def test_splines_sum_to_one_at_a_ceiling(degree):
+    data = normal(300, 2).assign(x0=lambda table: table["x0"].clip(upper=0))
+    spline = {"method": "spline", "knots": "quantile", "degree": degree}
+    found = run(data, scale={"default": spline})
+    new = transform(found, x0=[-1e-4, 0.0, 5.0], x1=[0.0] * 3).filter(like="x0_")
+    assert new.sum(axis=1).tolist() == approx([1, 1, 1])
+    assert new.iloc[0].tolist() == approx(new.iloc[1].tolist(), abs=0.01)
+    assert_script_agrees(found)
+
+
+@pytest.mark.parametrize("size", [1e160, 1e308, 1e-170])
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"scale": STANDARD},
+        {"pca": {}},
+        {"outliers": {}},
+        {"select": {"vif": {}}},
+        {"impute": {"numbers": {"method": "knn"}}},
+    ],
+)
+def test_numbers_that_cannot_be_squared_are_refused_by_name(step, size):
+    data = normal(20, 2).assign(mass=lambda table: table["x0"] / table["x0"].abs().max() * size)
+    assert "`mass` reaches" in refusal(data, **step)
+    assert train(data, scale={"default": {"method": "max_abs"}})["mass"].abs().max() == 1

@@ -7,8 +7,10 @@ from pytest import approx
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from preplab.charts import select
+from preplab.steps.select import Select
 from tests.helpers import (
     ONE_HOT,
+    fitted,
     normal,
     refusal,
     run,
@@ -40,21 +42,21 @@ def test_vif_drops_what_statsmodels_would_in_the_same_order(seed):
     ):
         expected[left.columns[np.argmax(vifs)]] = max(vifs)
         left = left.drop(columns=list(expected)[-1])
-    dropped = select.fitted(run(data, select={"vif": {"threshold": 5}}), "vif").estimator.dropped_
+    dropped = fitted(run(data, select={"vif": {"threshold": 5}}), "vif").dropped_
     assert list(dropped) == list(expected) and dropped == approx(expected, rel=1e-4)
 
 
 def test_exact_collinearity_is_infinite_drops_the_last_and_is_explained():
     data = normal(60, 3).round(2).set_axis(["floor1", "floor2", "other"], axis=1)
     found = run(data.assign(area=data["floor1"] + data["floor2"]), select={"vif": {}})
-    assert select.fitted(found, "vif").estimator.dropped_ == {"area": np.inf}
-    assert np.isinf(select.vifs_before(found)).to_dict() == {
+    assert fitted(found, "vif").dropped_ == {"area": np.inf}
+    assert np.isinf(select.vifs_before(found.step(Select))).to_dict() == {
         "floor1": True,
         "floor2": True,
         "area": True,
         "other": False,
     }
-    assert select.explain_vif(found, "area") in [
+    assert select.explain_vif(found.step(Select), "area") in [
         f"`area` ≈ 1.0·`floor{a}` + 1.0·`floor{b}`, R² = 1.00" for a, b in ("12", "21")
     ]
     assert "floor2" not in train(found.source.path, select={"vif": {}, "protect": ["area"]})
