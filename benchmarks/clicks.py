@@ -11,6 +11,7 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 from benchmarks.common import Rows, table_file
+from preplab.steps.registry import STEPS
 from tests.browser.driver import Server, Tab, launch, new_context
 
 # For each page, settings that were not tried before, so that nothing comes from the cache.
@@ -32,6 +33,8 @@ CHANGES: dict[str, list[tuple[Any, ...]]] = {
     ],
     "PCA": [("enter", "Variance to keep", share) for share in (0.9, 0.8, 0.99, 0.7, 0.5)],
 }
+
+TITLES = [step.title for step in STEPS.values()]
 
 
 @contextmanager

@@ -34,8 +34,12 @@ class ByVariance(Selecting):
             return min(variance, float(table[name].max()) - float(table[name].min()))
 
         variances = np.array(in_threads(measure, list(table), "Measuring columns"))
-        if not (variances > estimator.threshold).any():
-            estimator.fit(table)  # For its error.
+        # With gaps, rounding decides whether the stock call finds a constant. With nothing left, it
+        # has an error to raise.
+        holed_constant = any(table[name].hasnans for name in table.columns[variances == 0])
+        if holed_constant or not (variances > estimator.threshold).any():
+            estimator.fit(table)
+            return
         validate_data(estimator, table, skip_check_array=True)
         estimator.variances_ = variances
 

@@ -24,7 +24,7 @@ from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option
 from preplab.runtime.words import listing, quote
 from preplab.steps.base import Action, Mention, Method, Step, describe_methods, grouped
-from preplab.steps.inputs import StepInput, count_gaps, need_squarable
+from preplab.steps.inputs import StepInput, count_gaps, need_sizes
 from preplab.steps.operations import Operation
 from preplab.steps.routes import Route, leaving_out, measures
 from preplab.steps.row_actions import Removal, RowAction
@@ -62,7 +62,7 @@ class Mean(Imputer):
     formula = r"\hat x = \tfrac1n \sum x_i"
 
     def estimator(self, data: StepInput) -> SimpleImputer:
-        need_squarable(data.table, "The mean")
+        need_sizes(data.table, "The mean")
         return SimpleImputer(strategy="mean")
 
 
@@ -248,7 +248,7 @@ class Impute(Step):
         numbers = data.sources("number")
         for method, names in self._groups(data, "number"):
             if method == model:
-                need_squarable(data.table[numbers], method.title)
+                need_sizes(data.table[numbers], method.title)
                 fill = model.estimator(data).set_params(columns=None if names == numbers else names)
                 return [Route(fill, numbers, method.method, joint=True)]
         return []

@@ -17,7 +17,9 @@ from preplab.runtime.words import count, join, number, quote, size
 Result = TypeVar("Result")
 Task = Literal["classification", "regression"]
 MOST_OUTPUT_COLUMNS = 20_000
-SQUARABLE = 1e150
+SQUARABLE = (1e-150, 1e150)
+# scikit-learn leaves a column unscaled if what it would divide by is nearly 0.
+DIVISIBLE = (1e-14, 1e300)
 
 
 @dataclass(frozen=True)
@@ -97,14 +99,14 @@ def need_complete(
         raise PrepError(f"{what} needs complete rows, but {evidence}. {remedy}")
 
 
-def need_squarable(table: pd.DataFrame, what: str, limit: float = SQUARABLE) -> None:
-    """Refuse numbers whose squares overflow or vanish, since the result would be wrong."""
+def need_sizes(table: pd.DataFrame, what: str, sizes: tuple[float, float] = SQUARABLE) -> None:
+    """Refuse numbers so large or small that they would overflow or vanish in the arithmetic."""
     for name, column in table.select_dtypes("float64").items():
         values = column.to_numpy()
         largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
-        if largest > limit or 0 < largest < 1 / limit:
+        if largest > sizes[1] or 0 < largest < sizes[0]:
             raise PrepError(
-                f"{what} works with sizes from {1 / limit:g} to {limit:g}, and {quote(name)} "
+                f"{what} works with sizes from {sizes[0]:g} to {sizes[1]:g}, and {quote(name)} "
                 f"reaches {number(largest)}. If that stands for a gap, name it as a gap marker on "
                 "the Data page. Otherwise give the column in other units."
             )

@@ -17,7 +17,7 @@ from preplab.runtime.cache import key_of
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option, usually
 from preplab.steps.base import Action, Mention, Method, Step
-from preplab.steps.inputs import StepInput, need_squarable
+from preplab.steps.inputs import StepInput, need_sizes
 from preplab.steps.operations import Operation
 from preplab.steps.routes import Route
 from preplab.steps.row_actions import RowAction
@@ -101,7 +101,7 @@ def _cut_at_share(scores: np.ndarray, share: float) -> tuple[float, dict[str, An
 
 
 def on_a_common_footing(detector: Any, data: StepInput) -> Pipeline:
-    need_squarable(data.table, "Finding outliers")
+    need_sizes(data.table, "Finding outliers")
     # Filled, or rows with gaps would look isolated. Standardised, because the forest works in
     # single precision and distances depend on units.
     return make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), detector)
@@ -208,7 +208,7 @@ class ZScoreRule(Detector):
     threshold: float = option(3.0, "Threshold", "Standard deviations from the mean.", gt=0)
 
     def estimator(self, data: StepInput) -> Fences:
-        need_squarable(data.table, "The z-score")
+        need_sizes(data.table, "The z-score")
         return Fences("z_score", self.threshold)
 
     def cut(self, scores: np.ndarray) -> tuple[float, dict[str, Any]]:

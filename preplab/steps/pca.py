@@ -17,7 +17,7 @@ from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import option
 from preplab.runtime.words import count
 from preplab.steps.base import Action, Mention, Step
-from preplab.steps.inputs import StepInput, need_complete, need_squarable
+from preplab.steps.inputs import StepInput, need_complete, need_sizes
 from preplab.steps.operations import Operation
 from preplab.steps.routes import MEASURES, NUMERIC, Route, measures, numeric, picking, steps_of
 
@@ -112,7 +112,7 @@ class Pca(Step):
                 "PCA needs a numeric column that varies, and there is none. "
                 "Turn on Encode to make numbers of categories, or turn PCA off."
             )
-        need_squarable(table, "PCA")
+        need_sizes(table, "PCA")
         data.need_room(dict.fromkeys(table, 1), 8, "Drop columns on the Select page first.")
         done = _standardised(data)
         names = [name for name in measures(table) if name not in done]

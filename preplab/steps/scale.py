@@ -24,7 +24,7 @@ from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option
 from preplab.runtime.words import listing
 from preplab.steps.base import Action, Mention, Method, Step, describe_methods, grouped
-from preplab.steps.inputs import StepInput, need_complete, need_squarable
+from preplab.steps.inputs import DIVISIBLE, StepInput, need_complete, need_sizes
 from preplab.steps.operations import Operation
 from preplab.steps.routes import MEASURES, Route, measures, picking
 
@@ -43,7 +43,7 @@ class Standard(Scaler):
     formula = r"z = (x - \mu) / \sigma"
 
     def estimator(self, data: StepInput) -> StandardScaler:
-        need_squarable(data.table, "Standardising")
+        need_sizes(data.table, "Standardising")
         return StandardScaler()
 
 
@@ -63,7 +63,7 @@ class MinMax(Scaler):
         return ends
 
     def estimator(self, data: StepInput) -> MinMaxScaler:
-        need_squarable(data.table, "Min-max scaling", 1e300)
+        need_sizes(data.table, "Min-max scaling", DIVISIBLE)
         return MinMaxScaler(feature_range=self.range)
 
 
@@ -75,6 +75,7 @@ class MaxAbs(Scaler):
     formula = r"x' = x / \max |x|"
 
     def estimator(self, data: StepInput) -> MaxAbsScaler:
+        need_sizes(data.table, "Max-abs scaling", DIVISIBLE)
         return MaxAbsScaler()
 
 
@@ -86,6 +87,7 @@ class Robust(Scaler):
     formula = r"x' = (x - \text{median}) / \text{IQR}"
 
     def estimator(self, data: StepInput) -> RobustScaler:
+        need_sizes(data.table, "Robust scaling", DIVISIBLE)
         return RobustScaler()
 
 
@@ -103,7 +105,7 @@ class Power(Scaler):
                 f"The power transform needs values, and {listing(empty)} has none. "
                 "Turn on Impute, which drops empty columns."
             )
-        need_squarable(data.table, "The power transform", 1e300)
+        need_sizes(data.table, "The power transform", DIVISIBLE)
         return make_pipeline(MinMaxScaler(clip=True), StandardScaler(), PowerTransformer())
 
 
@@ -176,7 +178,7 @@ class Spline(Scaler):
     def estimator(self, data: StepInput) -> SplineTransformer:
         widths = dict.fromkeys(data.table, self.n_knots + self.degree - 1)
         data.need_room(widths, 8, "Give splines to single columns only, or use fewer knots.")
-        need_squarable(data.table, "A spline", 1e300)
+        need_sizes(data.table, "A spline")
         return SplineTransformer(n_knots=self.n_knots, degree=self.degree, knots=self.knots)
 
 

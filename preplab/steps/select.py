@@ -15,7 +15,7 @@ from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import Settings, option
 from preplab.runtime.words import count, number, quote
 from preplab.steps.base import Action, Mention, Path, Step
-from preplab.steps.inputs import StepInput, need_complete, need_squarable
+from preplab.steps.inputs import StepInput, need_complete, need_sizes
 from preplab.steps.operations import Operation
 from preplab.steps.routes import MEASURES, NUMERIC, Route, leaving_out, measures, numeric, picking
 
@@ -40,7 +40,7 @@ class Filter(Settings):
         names = pick(data.table.head(0))
         flat = [name for name in names if is_constant(data.table[name])]
         need_complete(data.table[names].drop(columns=flat), self.subject)
-        need_squarable(data.table[names], self.subject)
+        need_sizes(data.table[names], self.subject)
         if len(flat) == len(names):
             return []
         pick = picking(pick, [name for name in flat if data.table[name].hasnans])
@@ -62,13 +62,13 @@ class Variance(Filter):
         flat = [name for name, column in table.items() if is_constant(column)]
         others = [name for name in table if name not in flat]
         if self.threshold:
-            need_squarable(table, "The variance")
+            need_sizes(table, "The variance")
         if not any(variance_of(table[name]) > self.threshold for name in others):
             # scikit-learn raises an error if it would keep none of its columns.
             variances = {name: 0 if name in flat else variance_of(table[name]) for name in table}
             return leaving_out({name: self._why(variances[name]) for name in table})
-        # It takes rounding noise for variance, and warns of an empty column.
-        noise = [name for name in flat if table[name].nunique() != 1]
+        # It takes rounding noise for variance, even that of a constant with gaps.
+        noise = [name for name in flat if table[name].hasnans or table[name].nunique() > 1]
         names = [name for name in table if name not in noise]
         pick = picking(NUMERIC, [*protect, *noise])
         route = Route(VarianceThreshold(self.threshold), names, "varying", pick, reason=self.reason)
@@ -147,7 +147,7 @@ class BestK(Filter):
     def routes(self, data: StepInput, protect: list[str]) -> list[Route]:
         task, names = data.need_target("Keeping the best k"), numeric(data.table)
         need_complete(data.table[names], self.subject)
-        need_squarable(data.table[names], self.subject, 1e37)  # It works in single precision.
+        need_sizes(data.table[names], self.subject, (1e-37, 1e37))  # It is in single precision.
         if names and len(data.table) < max(5, 2 * data.classes):
             raise PrepError(
                 "Mutual information needs at least 5 training rows, and 2 for each class, but "

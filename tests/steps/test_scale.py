@@ -88,4 +88,9 @@ def test_splines_sum_to_one_at_a_ceiling(degree):
 def test_numbers_that_cannot_be_squared_are_refused_by_name(step, size):
     data = normal(20, 2).assign(mass=lambda table: table["x0"] / table["x0"].abs().max() * size)
     assert "`mass` reaches" in refusal(data, **step)
-    assert train(data, scale={"default": {"method": "max_abs"}})["mass"].abs().max() == 1
+    assert train(data, scale={"default": {"method": "quantile"}})["mass"].nunique() == 20
+
+
+@pytest.mark.parametrize("method", ["min_max", "max_abs", "robust", "power"])
+def test_a_scaler_that_would_leave_tiny_numbers_alone_refuses_them(method):
+    assert "`x0` reaches" in refusal(normal(20, 1) * 1e-19, scale={"default": {"method": method}})
