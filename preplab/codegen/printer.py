@@ -117,7 +117,9 @@ class Printer:
             if name in written or not is_default or is_shown:
                 code = written.get(name) or self.code(value)
                 is_first = not arguments and parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-                speaks_for_itself = is_first and (callable(value) or hasattr(value, "fit"))
+                speaks_for_itself = is_first and (
+                    callable(value) or hasattr(value, "fit") or name == "n_splits"
+                )
                 arguments.append(code if speaks_for_itself else f"{name}={code}")
         return self.call(type(estimator), *arguments)
 

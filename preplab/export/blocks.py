@@ -44,6 +44,12 @@ class Block:
         chains = [[route] for route in routes]
         return cls(fitted.name, fitted.operation.about, chains, mode == "replace", is_whole)
 
+    @property
+    def main_step(self) -> int | None:
+        """Where in its chain a decomposition stands, between its centring and its names."""
+        steps = steps_of(self.chains[0][0].estimator)
+        return next((at for at, step in enumerate(steps) if hasattr(step, "components_")), None)
+
     def joined(self, other: "Block") -> "Block | None":
         """Two blocks as one, if each has a single chain for the same kind of columns."""
         (first, *more), (second, *others) = self.chains, other.chains
@@ -72,11 +78,12 @@ class Block:
 
     def _alone(self, route: Route, printer: Printer) -> tuple[list[str], list[str]]:
         steps, codes = steps_of(route.estimator), route.estimator_code(printer)
-        if not route.mixes:
+        if self.main_step is None:
             return [f"{self.name} = {chain_code([route], printer)}"], [self.name]
         # PCA stands in the Pipeline itself, where people look for it.
-        main = max(range(len(steps)), key=lambda at: hasattr(steps[at], "components_"))
-        names = [*(["centre"] if main else []), self.name, "names", "free_names"][: len(steps)]
+        names = [*(["centre"] if self.main_step else []), self.name, "names", "free_names"][
+            : len(steps)
+        ]
         comment = [f"# {route.comment}"] if route.comment else []
         return [*comment, *(f"{n} = {code}" for n, code in zip(names, codes, strict=True))], names
 

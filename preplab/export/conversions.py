@@ -131,7 +131,8 @@ def _numbers_in_text(spellings: Spellings, column: Column, printer: Printer) -> 
     marks = sorted(set(rest) - set(f"\n{decimal}eE+-−–("))
     junk = [*map(re.escape, words), *([f"[{''.join(map(_in_class, marks))}]"] if marks else [])]
     edits = [
-        *([_regex("|".join(junk), "")] if junk else []),
+        *([f".str.replace({(words + marks)[0]!r}, '')"] if len(words + marks) == 1 else []),
+        *([_regex("|".join(junk), "")] if len(words + marks) > 1 else []),
         *(f".str.replace({sign!r}, '-')" for sign in "(−–" if sign in text),
         _regex(r"(.*\d)-$", r"-\1"),
         *([DECIMAL_COMMA] if decimal == "," else []),

@@ -110,7 +110,8 @@ def _lanes(strands: list[_Strand], order: list[str]) -> list[Lane]:
 def _name(history: History, groups: dict[History, list[_Strand]]) -> str:
     """The largest lane of a type has the type's name. Others add what sets them apart."""
     kind = history[0].route.label
-    main = max((h for h in groups if h[0] is history[0]), key=lambda h: len(groups[h]))
+    sizes = {h: (len(own), sum(len(s.outputs) for s in own)) for h, own in groups.items()}
+    main = max((h for h in groups if h[0] is history[0]), key=sizes.__getitem__)
     if history == main:
         return kind
     own = [each.route.label for each in history if each not in main]

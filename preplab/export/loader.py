@@ -5,6 +5,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cached_property
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -19,6 +20,7 @@ from preplab.reading.grid import Layout
 from preplab.reading.table import Table
 
 FLOATS, COMMA_FLOATS = CELLS + AS_FLOAT, CELLS + DECIMAL_COMMA + AS_FLOAT
+LABELS = {"number": "FORMATTED_NUMBERS", "date": "WRITTEN_DATES"}
 PACKED = (".gz", ".zip", ".bz2", ".xz", ".tar", ".zst")
 
 
@@ -107,41 +109,55 @@ class _Loader:
         has_commas = COMMA_FLOATS in conversions.values() and isinstance(
             self.layout.format, Delimited
         )
-        direct = [
-            name
-            for name, code in conversions.items()
-            if (code == FLOATS and not (has_commas and self._has_points(name)))
-            or (code == COMMA_FLOATS and has_commas and not self._has_points(name))
-        ]
+        direct = []
+        for name, code in conversions.items():
+            start = COMMA_FLOATS if has_commas and code.startswith(COMMA_FLOATS) else FLOATS
+            if code.startswith(start) and not (has_commas and self._has_points(name)):
+                direct.append(name)
+                conversions[name] = CELLS + code.removeprefix(start)
         groups = {
             "float": [name for name in direct if name in self.floats],
             "str": [name for name in conversions if name not in direct],
         }
-        for name in direct:
-            del conversions[name]
         terms = [self._typing(names, kind) for kind, names in groups.items() if names]
         options = ["decimal=','"] if has_commas else []
-        if len(terms) < 2:
-            return [], [*options, *(f"dtype={term}" for term in terms)]
-        return [f"types = {' | '.join(terms)}"], [*options, "dtype=types"]
+        if len(joined := " | ".join(terms)) < 45:
+            return [], [*options, *([f"dtype={joined}"] if terms else [])]
+        lines = (
+            [f"types = {joined}"]
+            if len(joined) < 88
+            else [f"types = {terms[0]}", *(f"types |= {term}" for term in terms[1:])]
+        )
+        return lines, [*options, "dtype=types"]
 
     def _has_points(self, name: str) -> bool:
         spellings = self.spellings.get(name)
         return spellings is not None and bool(spellings.cells.str.contains(".", regex=False).any())
 
     def _typing(self, names: list[str], kind: str) -> str:
-        label = "OTHER_NUMBERS" if kind == "float" else "OTHER_TEXT"
+        label = "PLAIN_NUMBERS" if kind == "float" else "OTHER_TEXT"
         return f"dict.fromkeys({self.printer.any_order(names, label)}, {kind})"
+
+    @cached_property
+    def _pandas_names(self) -> dict[str, str]:
+        """For each column, the name that pandas gives it."""
+        header, row = self.layout.header, io.StringIO()
+        if not header.present:
+            return {name: name for name in header.names()}
+        csv.writer(row, quoting=csv.QUOTE_ALL).writerow([*header.cells, "\x01"])
+        theirs = pd.read_csv(io.StringIO(row.getvalue()), nrows=0).columns[:-1]
+        return dict(zip(header.names(), theirs, strict=True))
 
     def _renaming(self) -> str:
         """What makes our names of those that pandas gives."""
         header = self.layout.header
         if not header.present:
             return ""
-        row = io.StringIO()
-        csv.writer(row, quoting=csv.QUOTE_ALL).writerow([*header.cells, "\x01"])
-        theirs = pd.read_csv(io.StringIO(row.getvalue()), nrows=0).columns[:-1]
-        pairs = {a: b for a, b in zip(theirs, header.names(), strict=True) if a != b}
+        pairs = {
+            theirs: ours
+            for ours, theirs in self._pandas_names.items()
+            if ours != theirs and ours not in self.layout.unused
+        }
         # A workbook's header may hold numbers and dates.
         is_typed = isinstance(self.layout.format, Workbook) and any(
             re.match(r"-?\d|True$|False$", cell) for cell in header.cells
@@ -193,7 +209,9 @@ class _Loader:
         if layout.unused or "over-long row" in layout.cleanups:
             has_spare = "over-long row" in layout.cleanups
             named = f".iloc[:, :{layout.header.width}]" if has_spare else ""
-            unused = self.printer.columns(layout.unused, "UNNAMED")
+            unused = self.printer.columns(
+                [self._pandas_names[name] for name in layout.unused], "UNNAMED"
+            )
             lines.append(
                 f"table = table{named}" + (f".drop(columns={unused})" if layout.unused else "")
             )
@@ -219,14 +237,17 @@ class _Loader:
                 groups[code].append(name)
         lines = []
         for code, names in groups.items():
-            listed = self.printer.any_order(
-                names, f"{self.table.columns[names[0]].type.upper()}_CELLS"
-            )
+            listed = self.printer.any_order(names, _label(code, self.table.columns[names[0]].type))
             is_single = len(names) == 1 and not listed.isidentifier()
             column = f"table[{self.printer.column(names[0]) if is_single else 'name'}]"
             line = f"{column} = {_with_column(code, column)}"
             lines.append(line if is_single else f"for name in {listed}:\n    {line}")
         return lines
+
+
+def _label(code: str, kind: str) -> str:
+    """A name for the columns that share a conversion."""
+    return "PERCENTAGES" if "%" in code and kind == "number" else LABELS.get(kind, "UNTIDY_TEXT")
 
 
 def _with_column(code: str, column: str) -> str:

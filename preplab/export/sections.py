@@ -15,6 +15,7 @@ from preplab.export.lanes import plan_of
 from preplab.export.loader import load_function
 from preplab.runtime.words import count, join, listing, quote
 from preplab.steps.base import Step
+from preplab.steps.features import LIST_NAMES
 from preplab.steps.operations import FittedOperation
 from preplab.steps.routes import steps_of
 
@@ -37,7 +38,8 @@ class RecipeCode:
     def __init__(self, run: Run, stage: Stage) -> None:
         self.run, self.stage = run, stage
         self.plan = plan_of(stage.operations, list(stage.features))
-        lanes = sorted(self.plan.lanes, key=lambda lane: "_" in lane.name)
+        usual = list(LIST_NAMES.values())
+        lanes = sorted(self.plan.lanes, key=lambda lane: [*usual, lane.name].index(lane.name))
         lists = {lane.name.upper(): lane.columns for lane in lanes if not lane.is_added}
         self.printer = Printer(lists | {"KEPT": run.roles.kept}, run.roles.target)
 
@@ -151,12 +153,14 @@ class RecipeCode:
             use += [*code.lines, "features = features.loc[train.index]"]
         operations = [each for each in self.stage.operations if each.step == name]
         for each in operations:
-            lines, names = Block.of(each).lines(self.printer, refitted=False)
+            lines, names = (block := Block.of(each)).lines(self.printer, refitted=False)
             definitions.append("\n".join([f"# {each.operation.about}", *lines]))
             estimator = names[0] if len(names) == 1 else self.printer.call(make_pipeline, *names)
             rows = "train" if name == START else self._with_target("features")
             fitted = f"{estimator}{AS_TABLES}.fit_transform({rows})"
             use.append(f"{'flags' if each.operation.mode == 'beside' else 'features'} = {fitted}")
+            if (main := block.main_step) is not None and not block.is_whole:
+                use.append(f"{each.name} = {each.name}.transformers_[0][1][{main}]  # As fitted.")
         step = self.run.recipe.step(name) if name != START else None
         prose = [*_choices(step), *self._outcome(name, operations)] if step else []
         return Section(STAGES[name], "\n\n".join(prose), definitions, use)

@@ -15,6 +15,7 @@ from preplab.advice.scoring import CrossValidation, Estimate
 from preplab.advice.search import search
 from preplab.advice.suggest import suggest_recipe
 from preplab.runtime.errors import PrepError
+from preplab.steps.impute import Impute
 from tests.helpers import FILL, ONE_HOT, STANDARD, STARTERS, import_script, normal, run, shop
 from tests.strategies import tables
 
@@ -160,7 +161,7 @@ def test_scoring_without_a_target_is_refused():
 
 
 def test_imputers_that_read_other_columns_win_where_columns_are_related():
-    errors = compare_imputers(run(normal(300, 2).assign(twin=lambda t: t["x0"] * 2)))
+    errors = compare_imputers(run(normal(300, 2).assign(twin=lambda t: t["x0"] * 2)).step(Impute))
     assert errors.loc["twin", "Iterative"] < 0.6 < errors.loc["twin", "Median"]
 
 

@@ -8,17 +8,19 @@ from collections.abc import Callable, Iterator
 from preplab.advice.findings.finding import Finding, setting
 from preplab.advice.training import Training
 from preplab.fast.levels import level_counts
-from preplab.reading.columns import ID_NAME
 from preplab.reading.numbers import is_whole
 from preplab.recipe.schema import Edits, Recipe
 from preplab.runtime.words import count, listing, quote
 
-CODE_NAME = re.compile(r"(?i)(?:code|type|class|category|zone|region|zip|group|status|kind)s?$")
+CODE_NAME = re.compile(
+    r"(?i)(?:code|type|class|category|zone|region|zip|group|status|kind)s?$"
+    r"|(?:^|[\W_])(?:id|key)$|(?-i:[a-z](?:Id|ID|Key))$"
+)
 
 
 def _coded_categories(data: Training) -> Iterator[Finding]:
     for name, spread in data.numbers.items():
-        named = CODE_NAME.search(name) or ID_NAME.search(name)
+        named = CODE_NAME.search(name)
         if named and 2 < spread.distinct <= data.rows / 5 and is_whole(data.features[name]):
             text = (
                 f"{quote(name)} is named like a code and has only "

@@ -40,11 +40,11 @@ def _beyond_chance(table: pd.DataFrame, copies: int) -> bool:
     agree = pd.Series({name: ((c / len(table)) ** 2).sum() for name, c in counts.items()})
     if len(table) ** 2 / 2 * agree.prod() > copies / 5 or copies > len(table) * 0.75:
         return False
-    for name, chance in agree[agree < 1].nsmallest(MOST_COLUMNS_TRIED).items():
-        near_misses = len(duplicate_rows(table.drop(columns=name))) - copies
-        if near_misses * chance / (1 - chance) > copies / 5:
-            return False
-    return True
+    by_chance = sum(
+        (len(duplicate_rows(table.drop(columns=name))) - copies) * chance / (1 - chance)
+        for name, chance in agree[agree < 1].nsmallest(MOST_COLUMNS_TRIED).items()
+    )
+    return by_chance < copies / 5
 
 
 CHECKS = [_duplicate_rows]
