@@ -48,7 +48,7 @@ def _groups(column: pd.Series, most: int = 12) -> pd.Series:
         )
     edges = np.unique(spread_of(column).percentiles[:-1:10])
     starts = (
-        pd.to_datetime(edges, unit="ms").strftime("%Y-%m-%d")
+        np.datetime_as_string(edges.astype("datetime64[ms]"), "D").tolist()
         if column.dtype.kind == "M"
         else [f"{e:,.6g}" for e in edges]
     )

@@ -31,7 +31,7 @@ class Spread:
 def numbers_of(column: pd.Series) -> np.ndarray:
     """A column as floats. Dates become milliseconds, which is how plotly counts time."""
     if column.dtype.kind == "M":
-        return ((column - pd.Timestamp(0)) / pd.Timedelta(milliseconds=1)).to_numpy()
+        return (column.to_numpy() - np.datetime64(0, "ms")) / np.timedelta64(1, "ms")
     return column.to_numpy(dtype="float64")
 
 
@@ -45,14 +45,18 @@ def spread_of(column: pd.Series) -> Spread:
         )
     places = PERCENTILES * (len(values) - 1)
     low, high = values[np.floor(places).astype(int)], values[np.ceil(places).astype(int)]
-    percentiles = low + (high - low) * (places % 1)
-    reach = 1.5 * (percentiles[75] - percentiles[25])
-    first = np.searchsorted(values, percentiles[25] - reach)
-    last = np.searchsorted(values, percentiles[75] + reach, side="right") - 1
-    ends = np.searchsorted(values, np.linspace(values[0], values[-1], 17)[1:], side="right")
+    percentiles = 2 * (low / 2 + (high / 2 - low / 2) * (places % 1))  # Halves cannot overflow.
+    lower, upper = percentiles[[25, 75]].tolist()
+    reach = 1.5 * (upper - lower)
+    first = np.searchsorted(values, lower - reach)
+    last = np.searchsorted(values, upper + reach, side="right") - 1
+    # Counted in a power of two near the largest value, no sum or square can overflow.
+    unit = 2.0 ** (int(np.frexp(max(-values[0], values[-1]))[1]) - 1)
+    scaled = values / unit
+    ends = np.searchsorted(scaled, np.linspace(scaled[0], scaled[-1], 17)[1:], side="right")
     distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1
-    mean = float(values.mean())
-    centred = values - mean
+    mean = float(scaled.mean())
+    centred = scaled - mean
     squares = centred * centred
     deviation = float(np.sqrt(squares.mean()))
     skew = (
@@ -62,6 +66,7 @@ def spread_of(column: pd.Series) -> Spread:
     )
     whiskers = float(values[first]), float(values[last])
     bars = np.diff(ends, prepend=0).tolist()
+    mean, deviation = mean * unit, deviation * unit
     return Spread(len(values), gaps, distinct, mean, deviation, skew, percentiles, whiskers, bars)
 
 
