@@ -1,8 +1,13 @@
 """Data files: CSV, Parquet and xlsx."""
 
+import tempfile
+import traceback
+import zipfile
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -16,6 +21,14 @@ from preplab.runtime.progress import report
 from preplab.runtime.words import quote
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
+# Excel has no dates beyond these, and spreadsheets disagree on the first two months of 1900.
+XLSX_DATES = pd.Timestamp("1900-03-01"), pd.Timestamp("9999-12-31 23:59:59")
+XLSX_OPTIONS: dict[str, Any] = {
+    "constant_memory": True,
+    "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    "nan_inf_to_errors": True,
+    "use_zip64": True,  # Comes into play only for a sheet of over 2 GB.
+}
 Blocks = Iterable[pd.DataFrame]
 
 
@@ -50,19 +63,49 @@ def _parquet(blocks: Blocks, path: Path) -> None:
 
 def _xlsx(blocks: Blocks, path: Path) -> None:
     import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
 
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
-        sheet, row = book.add_worksheet("data"), 1
-        # Every string is a text cell: by default some would become formulas or links.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        for block in blocks:
-            _check_fits_sheet(block, row - 1)
-            if row == 1:
-                sheet.write_row(0, 0, list(block))
-            for cells in block.astype(object).where(block.notna(), None).to_numpy().tolist():
-                sheet.write_row(row, 0, cells)
-                row += 1
+    # The sheet is spooled beside the output, as the temporary folder may be small or in memory.
+    with (
+        tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as spool,
+        path.open("wb") as file,
+    ):
+        book = xlsxwriter.Workbook(file, XLSX_OPTIONS | {"tmpdir": spool})
+        _fill_sheet(book.add_worksheet("data"), blocks)
+        try:
+            book.close()
+        except FileCreateError as error:
+            _close_archive(cause := error.args[0])
+            raise cause from None
+
+
+def _close_archive(error: OSError) -> None:
+    """XlsxWriter leaves its zip open after a failed write, to print a traceback when collected."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        for value in frame.f_locals.values():
+            if isinstance(value, zipfile.ZipFile):
+                with suppress(OSError):
+                    value.close()
+
+
+def _fill_sheet(sheet: Any, blocks: Blocks) -> None:
+    # Every string is a text cell: by default some would become formulas or links.
+    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+    sheet.add_write_handler(pd.Timestamp, _write_date)
+    row = 1
+    for block in blocks:
+        _check_fits_sheet(block, row - 1)
+        if row == 1:
+            sheet.write_row(0, 0, list(block))
+        for cells in block.astype(object).where(block.notna(), None).to_numpy().tolist():
+            sheet.write_row(row, 0, cells)
+            row += 1
+
+
+def _write_date(sheet: Any, row: int, column: int, date: pd.Timestamp, *style: Any) -> int:
+    if XLSX_DATES[0] <= date <= XLSX_DATES[1]:
+        return sheet.write_datetime(row, column, date, *style)
+    return sheet.write_string(row, column, date.isoformat(" ").removesuffix(" 00:00:00"))
 
 
 def _check_fits_sheet(block: pd.DataFrame, rows_before: int = 0) -> None:

@@ -1,12 +1,17 @@
 """The data files."""
 
+import gc
 import re
+import sys
 import zipfile
+from datetime import date
 
 import pandas as pd
+import pytest
 from python_calamine import CalamineWorkbook
 
 from preplab.export.outputs import describe_outputs
+from preplab.export.tables import write_table
 from preplab.report.bundle import Bundle
 from tests.helpers import (
     assert_script_agrees,
@@ -53,3 +58,26 @@ def test_identifiers_and_dates_are_written_as_they_came():
 def test_one_file_has_a_split_column_and_source_order():
     table = pd.read_csv(written(run(shop(50), split={}), "data.csv", "csv", together=True))
     assert table["id"].tolist() == list(range(1, 51)) and (table["split"] == "test").sum() == 10
+
+
+def test_dates_that_excel_lacks_are_written_as_text():
+    days = ["0001-01-01", "1850-06-01 10:30:00", "1900-01-01", "1900-03-01", "9999-12-31"]
+    book = written(run(pd.DataFrame({"day": days, "n": 1.5})), "train.xlsx", "xlsx")
+    cells = [row[1] for row in CalamineWorkbook.from_path(book).get_sheet_by_index(0).to_python()]
+    assert cells[1:] == [*days[:3], date(1900, 3, 1), date(9999, 12, 31)]
+
+
+def test_a_sheet_may_outgrow_a_plain_zip(monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 5000)
+    book = written(run(shop()), "train.xlsx", "xlsx")
+    assert len(pd.read_excel(book, engine="calamine")) == 300
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Needs /dev/full.")
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_disk_that_fills_while_a_workbook_is_packed_gives_one_error():
+    path = fresh_path("train.xlsx")
+    path.symlink_to("/dev/full")
+    with pytest.raises(OSError, match="No space"):
+        write_table(shop(), path, "xlsx")
+    gc.collect()
