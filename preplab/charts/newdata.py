@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -36,13 +37,14 @@ def shift_chart(table: pd.DataFrame) -> go.Figure:
     return chart.update_xaxes(range=[0, max(SHIFTED * 1.4, shifts.max(axis=None) * 1.05)])
 
 
+def _day(milliseconds: float) -> str:
+    return str(np.datetime_as_string(np.datetime64(int(milliseconds), "ms"), "D"))
+
+
 def comparison_chart(baseline: Baseline, drift: Drift, name: str, dated: bool) -> go.Figure:
     if baseline.levels is None:
         cuts = baseline.edges[1:-1]
-        ends = [
-            f"{pd.Timestamp(cut, unit='ms'):%Y-%m-%d}" if dated and pd.notna(cut) else number(cut)
-            for cut in cuts
-        ]
+        ends = [_day(cut) if dated and pd.notna(cut) else number(cut) for cut in cuts]
         labels = [
             f"up to {ends[0]}",
             *(f"{low} to {high}" for low, high in pairwise(ends)),
