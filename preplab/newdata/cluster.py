@@ -1,6 +1,7 @@
 """Runs tasks on a Dask cluster whose workers see the same files as this machine."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from typing import Any
 
 from preplab.runtime.errors import PrepError
@@ -14,6 +15,8 @@ def map_on_cluster(address: str, work: Callable, *arguments: Sequence, **shared:
     """Like `map`, in order. Dask gives the tasks of a worker that dies to another."""
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise PrepError(
             '`--scheduler` needs Dask. Install it: `pip install "dask[distributed]"`.'
@@ -39,6 +42,11 @@ def map_on_cluster(address: str, work: Callable, *arguments: Sequence, **shared:
         except TimeoutError:
             raise PrepError(
                 "The scheduler has no workers. Start some with `dask worker`."
+            ) from None
+        except (CancelledError, ClosedClientError, CommClosedError, ConnectionError):
+            raise PrepError(
+                f"The connection to the Dask scheduler at {quote(address)} was lost, and nothing "
+                "was written. Start it again with `dask scheduler`, and repeat the command."
             ) from None
         except KilledWorker:
             raise PrepError("Workers keep dying on one part. Give them more memory.") from None

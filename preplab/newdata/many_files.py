@@ -1,25 +1,31 @@
 """`apply` for many files: one output file, or a folder of Parquet parts."""
 
 import copy
+import shutil
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
 
 from preplab.export.tables import WRITERS
-from preplab.newdata.transformer import NewDataTransformer, Plan
+from preplab.newdata.plan import Plan, Seen
+from preplab.newdata.transformer import NewDataTransformer
 from preplab.reading.formats import Parquet
-from preplab.reading.options import Note
+from preplab.reading.options import Note, ReadOptions
 from preplab.reading.source import Source
 from preplab.runtime.errors import PrepError
-from preplab.runtime.files import staged
-from preplab.runtime.words import quote
+from preplab.runtime.files import is_vacant, staged, swap_files
+from preplab.runtime.words import listing, quote
 from preplab.stats.drift import Baseline, Drift
+
+DETECT = ReadOptions()
+PREVIEW_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -62,28 +68,28 @@ def _naming(name: str) -> Iterator[None]:
     try:
         yield
     except PrepError as error:
-        raise PrepError(f"{quote(name)}: {error}") from None
+        raise type(error)(f"{quote(name)}: {error}") from None
 
 
-def plan_files(transformer: NewDataTransformer, sources: Sequence[Source]) -> list[Plan]:
+def _agreeing(transformer: NewDataTransformer, plans: list[Plan]) -> list[Plan]:
     """Plans whose outputs all have the same columns and types."""
-    plans = []
-    for source in sources:
-        with _naming(source.name):
-            plans.append(transformer.plan(source))
-    present = [name for name in transformer.model.carried if any(name in p.columns for p in plans)]
+    trained = {
+        name: replace(transformer.trained[name].column, notes=())
+        for name in transformer.model.carried
+        if any(name in plan.names for plan in plans)
+    }
+    plans = [replace(plan, columns=trained | plan.columns) for plan in plans]
     as_text = [
         name
-        for name in present
-        if any(name in plan.columns and plan.columns[name].type == "text" for plan in plans)
+        for name, column in trained.items()
+        if any(plan.columns[name].type != column.type for plan in plans)
     ]
-    trained = {name: replace(transformer.trained[name], notes=()) for name in present}
-    return [replace(plan, columns=trained | plan.columns).with_text(as_text) for plan in plans]
+    return [plan.with_text(as_text) for plan in plans]
 
 
-def _blocks(transformer: NewDataTransformer, plan: Plan, drift: Drift) -> Iterator[pd.DataFrame]:
+def _blocks(transformer: NewDataTransformer, plan: Plan, seen: Seen) -> Iterator[pd.DataFrame]:
     with _naming(plan.name):
-        yield from transformer.blocks(plan, drift)
+        yield from transformer.blocks(plan, seen)
 
 
 def split_into_tasks(plan: Plan) -> list[Plan]:
@@ -98,12 +104,12 @@ def split_into_tasks(plan: Plan) -> list[Plan]:
     return tasks
 
 
-def write_part(plan: Plan, path: Path, transformer: NewDataTransformer) -> Drift:
+def write_part(plan: Plan, path: Path, transformer: NewDataTransformer) -> Seen:
     """One task. It may run twice, if its first worker dies, so the part appears in one move."""
-    drift, draft = Drift(), path.with_name(f".{uuid.uuid4().hex}")
-    WRITERS["parquet"](_blocks(transformer, plan, drift), draft)
+    seen, draft = Seen(), path.with_name(f".{uuid.uuid4().hex}")
+    WRITERS["parquet"](_blocks(transformer, plan, seen), draft)
     draft.replace(path)
-    return drift
+    return seen
 
 
 def apply_to_files(
@@ -111,43 +117,94 @@ def apply_to_files(
     sources: Sequence[Source],
     out: Path,
     scheduler: str | None = None,
+    options: ReadOptions = DETECT,
 ) -> NewDataResult:
+    """Plans come from each file's first rows. If later ones overturn them, all is written again.
+
+    So the result is that of judging every row first, and most files are read only once.
+    """
+    form, plans, head = _form_of(out, scheduler), [], pd.DataFrame()
+    for source in sources:
+        with _naming(source.name):
+            plans.append(transformer.plan(source, options))
+    plans = _agreeing(transformer, plans)
+    with staged(out, swap_files) as draft:
+        while True:
+            if form:
+                seen, head = _write_file(transformer, plans, draft, form)
+            else:
+                seen = _write_folder(transformer, plans, draft, scheduler)
+            used, plans = plans, _agreeing(transformer, list(map(transformer.revised, plans, seen)))
+            if all(map(Plan.reads_like, used, plans)):
+                break
+        drift = Drift()
+        for plan, found in zip(plans, seen, strict=True):
+            with _naming(plan.name):
+                transformer.check(plan, found)
+            drift.add(found.drift)
+    return NewDataResult(drift, transformer.baselines, _notes(plans, seen), head)
+
+
+def _form_of(out: Path, scheduler: str | None) -> str | None:
+    """The output file's format, or None for a folder of parts."""
     form = out.suffix.lower().removeprefix(".")
     to_folder = bool(scheduler) or out.is_dir() or not form
-    if to_folder and out.exists() and (out.is_file() or any(out.iterdir())):
+    if to_folder and not is_vacant(out):
         raise PrepError(f"{quote(out, 200)} is in use. Name a new or empty folder for the parts.")
     if (to_folder and form in ("csv", "xlsx")) or (not to_folder and form not in WRITERS):
         raise PrepError(
             f"Cannot write {quote(out.name)}. Name a .csv, .parquet or .xlsx file, or a folder. "
             "With `--scheduler` it must be a folder."
         )
-    plans, drift, head = plan_files(transformer, sources), Drift(), pd.DataFrame()
-    with staged(out) as draft:
-        if to_folder:
-            for part in _write_folder(transformer, plans, draft, scheduler):
-                drift.add(part)
-        else:
-            blocks = chain.from_iterable(_blocks(transformer, plan, drift) for plan in plans)
-            first = next(blocks)
-            head = first.head(100).copy()
-            WRITERS[form](chain([first], blocks), draft)
-    notes = list(dict.fromkeys(note for plan in plans for note in plan.notes))
-    return NewDataResult(drift, transformer.baselines, notes, head)
+    return None if to_folder else form
+
+
+def _notes(plans: list[Plan], seen: list[Seen]) -> list[Note]:
+    """Among several files, each note names those that it is about."""
+    files = defaultdict(list)
+    for plan, found in zip(plans, seen, strict=True):
+        for note in [*found.notes, *plan.notes]:
+            files[note].append(plan.name)
+    if len(plans) == 1:
+        return list(files)
+    return [Note(f"{listing(names, 3)}: {note.text}", note.doubt) for note, names in files.items()]
+
+
+def _write_file(
+    transformer: NewDataTransformer, plans: list[Plan], path: Path, form: str
+) -> tuple[list[Seen], pd.DataFrame]:
+    seen, top = [Seen() for _ in plans], list[pd.DataFrame]()
+
+    def blocks() -> Generator[pd.DataFrame, None, None]:
+        for plan, found in zip(plans, seen, strict=True):
+            for block in _blocks(transformer, plan, found):
+                if wanted := PREVIEW_ROWS - sum(map(len, top)):
+                    top.append(block.head(wanted).copy())
+                yield block
+
+    with closing(blocks()) as rows:
+        WRITERS[form](rows, path)
+    return seen, pd.concat(top, ignore_index=True)
 
 
 def _write_folder(
     transformer: NewDataTransformer, plans: list[Plan], folder: Path, scheduler: str | None
-) -> list[Drift]:
+) -> list[Seen]:
+    shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    tasks = [task for plan in plans for task in split_into_tasks(plan)]
+    by_file = list(map(split_into_tasks, plans))
+    tasks = list(chain.from_iterable(by_file))
     paths = [folder / f"part-{place:06}.parquet" for place in range(len(tasks))]
-    if not scheduler:
-        return [
-            write_part(task, path, transformer) for task, path in zip(tasks, paths, strict=True)
-        ]
-    from preplab.newdata.cluster import map_on_cluster
+    if scheduler:
+        from preplab.newdata.cluster import map_on_cluster
 
-    drifts = map_on_cluster(scheduler, write_part, tasks, paths, transformer=transformer)
+        parts = iter(map_on_cluster(scheduler, write_part, tasks, paths, transformer=transformer))
+    else:
+        parts = map(partial(write_part, transformer=transformer), tasks, paths)
+    seen = [Seen() for _ in plans]
+    for found, own in zip(seen, by_file, strict=True):
+        for part in islice(parts, len(own)):
+            found.add(part)
     for abandoned in folder.glob(".*"):
         abandoned.unlink()
-    return drifts
+    return seen

@@ -1,8 +1,7 @@
 """Reads a new file with the training file's types, and transforms it block by block."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Self
 
 import pandas as pd
@@ -10,15 +9,18 @@ import pandas as pd
 from preplab.engine import fast
 from preplab.engine.fitted_recipe import FittedRecipe
 from preplab.engine.run import Run
-from preplab.portable.cells import to_text
-from preplab.reading.columns import Column, judge
-from preplab.reading.dates import order_of
-from preplab.reading.grid import Grid, Layout, open_layout
-from preplab.reading.judgement import FileConventions, Reading
-from preplab.reading.numbers import cast_bare
-from preplab.reading.options import ColumnOptions, Note, ReadOptions
+from preplab.newdata.plan import Plan, Seen
+from preplab.newdata.retyping import HEAD_ROWS, Dialect, Retyper, TrainedColumn, reads_alike
+from preplab.newdata.shapes import Shapes
+from preplab.reading.columns import Column
+from preplab.reading.delimited import Delimited
+from preplab.reading.grid import open_layout
+from preplab.reading.judgement import Reading
+from preplab.reading.numbers import CODES_AS_NUMBERS, cast_bare, is_whole
+from preplab.reading.options import ColumnOptions, ReadOptions
+from preplab.reading.precedent import Precedent
 from preplab.reading.source import Source
-from preplab.reading.table import UNSTATED, column_notes, conventions_of
+from preplab.reading.table import UNSTATED
 from preplab.runtime.errors import PrepError
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.progress import checking_only, report
@@ -26,33 +28,7 @@ from preplab.runtime.words import listing, quote
 from preplab.stats.drift import Baseline, Drift
 
 NO_STRAYS = pd.Series(dtype="int64")
-
-
-@dataclass(frozen=True)
-class Plan:
-    """How to read one new file. `names` gives each training column's name in that file."""
-
-    name: str
-    layout: Layout
-    names: dict[str, str]
-    columns: dict[str, Column]
-
-    @property
-    def notes(self) -> list[Note]:
-        respelled = [name for name, found in self.names.items() if name != found]
-        notes = [Note(f"Matched {listing(respelled)} despite letter case or spaces.")]
-        return [
-            *self.layout.notes,
-            *(notes if respelled else []),
-            *column_notes(self.columns.values()),
-        ]
-
-    def with_text(self, names: Collection[str]) -> "Plan":
-        """Carry these columns as text, whether this file has them or not."""
-        plain = {
-            name: Column(name, "text", False, partial(to_text), False, (), 0) for name in names
-        }
-        return replace(self, columns=self.columns | plain)
+WRITTEN_VARIOUSLY = ("number", "date")
 
 
 @dataclass(frozen=True)
@@ -60,43 +36,53 @@ class NewDataTransformer:
     """All that a worker needs. It holds no training rows beyond what the estimators keep."""
 
     model: FittedRecipe
-    trained: dict[str, Column]
+    trained: dict[str, TrainedColumn]
     baselines: dict[str, Baseline]
-    has_header: bool
+    precedent: Precedent
+    dialect: Dialect
+    classes: list[str]
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        stage = run.stage()
+        stage, table, layout = run.stage(), run.table, run.table.layout
         model = run.fitted_recipe(stage)
-        trained = {name: run.table.columns[name] for name in [*run.roles.features, *model.carried]}
+        trained = {name: _trained(run, name) for name in [*run.roles.features, *model.carried]}
         watched = [*run.roles.features, *filter(None, [run.roles.target])]
-        rows = fast.take_rows(run.table.frame[watched], stage.rows.train)
+        rows = fast.take_rows(table.frame[watched], stage.rows.train)
         baselines = in_threads(
             Baseline.of, [cells for _, cells in rows.items()], "Summarising columns"
         )
+        head = layout.head(HEAD_ROWS) if isinstance(layout.format, Delimited) else pd.DataFrame()
+        target = run.roles.target
+        worded = target and table.columns[target].type not in WRITTEN_VARIOUSLY
         return cls(
             model,
             trained,
             dict(zip(watched, baselines, strict=True)),
-            run.table.layout.header.present,
+            Precedent(run.recipe.read, layout.header, list(trained), layout.footer),
+            Dialect.of(layout, head),
+            list(table.frame[target].dropna().unique()) if worded else [],
         )
 
-    def plan(self, source: Source) -> Plan:
+    def plan(self, source: Source, stated: ReadOptions) -> Plan:
+        """A plan from the file's first rows, which `revised` holds against all of them."""
         report(f"Looking at {quote(source.name)}")
-        layout = open_layout(source, ReadOptions(), self.trained if self.has_header else ())
+        recipe = self.precedent.options
+        if "skip_long_rows" not in stated.model_fields_set:
+            stated = stated.model_copy(update={"skip_long_rows": recipe.skip_long_rows})
+        layout = open_layout(source, stated, self.precedent)
         names = self._match(layout.header.names())
-        first, done = next(layout.rewound().blocks(), (pd.DataFrame(), 1.0))
-        if first.empty:
+        if (head := layout.head(HEAD_ROWS)).empty:
             raise PrepError("The file has a header but no rows of values below it.")
-        conventions = conventions_of(Grid(first, layout), layout.options)
-        columns = {
-            name: self._judge(first[names[name]].rename(name), conventions) for name in names
-        }
-        unsure = [name for name, column in columns.items() if any(n.doubt for n in column.notes)]
-        if unsure and done < 1:  # Later rows may settle what the first ones leave open.
-            for name, cells in _distinct_cells(layout, [names[name] for name in unsure], unsure):
-                columns[name] = self._judge(cells.rename(name), conventions)
-        return Plan(source.name, layout, names, columns)
+        dialect = Dialect.of(layout, head)
+        retyper = Retyper(dialect, dialect.resembles(self.dialect), stated, recipe)
+        columns = {name: replace(self.trained[name].column, notes=()) for name in names}
+        plan = Plan(source.name, layout, names, columns, retyper)
+        shapes = {name: _shapes(head[names[name]], column) for name, column in columns.items()}
+        plan = self.revised(plan, Seen(shapes=shapes))
+        kept = {name: plan.columns[name] for name in self.model.roles.kept if name in names}
+        seen = self._typed(head, replace(plan, columns=kept))[1]
+        return plan.with_text([name for name in kept if self._loses_values(kept[name], seen)])
 
     def _match(self, found: list[str]) -> dict[str, str]:
         def loosely(name: str) -> str:
@@ -111,70 +97,116 @@ class NewDataTransformer:
             )
         return {name: match for name, match in names.items() if match is not None}
 
-    def _judge(self, cells: pd.Series, conventions: FileConventions) -> Column:
-        trained = self.trained[str(cells.name)]
-        if trained.type in ("category", "text"):
-            return replace(trained, notes=())
-        if trained.name in self.model.roles.kept:
-            found, _ = judge(cells, UNSTATED, conventions)
-            if found.type != trained.type or found.strays:
-                return replace(found, type="text", notes=())
-        arguments = trained.convert.keywords
-        likely = "," if arguments.get("decimal") == "," else conventions.likely_decimal
-        conventions = replace(
-            conventions, likely_decimal=likely, likely_date_order=order_of(trained.convert)
-        )
-        stated = ColumnOptions(type=trained.type, missing=arguments.get("missing", []))
-        return judge(cells, stated, conventions)[0]
+    def revised(self, plan: Plan, seen: Seen) -> Plan:
+        """The plan that all the rows seen call for, given that they were read by this one."""
+        columns = {
+            name: plan.retyper.column(self.trained[name], seen.shapes[name])
+            for name in plan.names
+            if plan.columns[name].type in WRITTEN_VARIOUSLY
+        }
+        # Strays count only against a converter that stays: another may read them.
+        lossy = [
+            name
+            for name, column in columns.items()
+            if reads_alike(column.convert, plan.columns[name].convert)
+            and self._loses_values(column, seen)
+        ]
+        return replace(plan, columns=plan.columns | columns).with_text(lossy)
 
-    def blocks(self, plan: Plan, drift: Drift) -> Iterator[pd.DataFrame]:
-        """The output rows of one file or row group. What was seen is added to `drift`."""
-        for cells, done in plan.layout.blocks():
+    def _loses_values(self, column: Column, seen: Seen) -> bool:
+        """Whether a kept column would lose what the training file gave no reason to let go."""
+        trained = self.trained[column.name].column
+        strays = seen.drift.strays[column.name] > 0 and not trained.strays
+        codes = CODES_AS_NUMBERS in column.notes and CODES_AS_NUMBERS not in trained.notes
+        return column.name in self.model.roles.kept and (strays or codes)
+
+    def check(self, plan: Plan, seen: Seen) -> None:
+        """Refuse a column that holds something else altogether."""
+        for name, strays in seen.drift.strays.items():
+            if strays >= 5 and name not in seen.valued:
+                raise PrepError(
+                    f"{quote(name)} should hold {plan.columns[name].type}s, but it holds "
+                    f"{listing(seen.drift.stray_examples[name][:3])}. Correct the file, or give "
+                    "the column another type."
+                )
+
+    def blocks(self, plan: Plan, seen: Seen) -> Iterator[pd.DataFrame]:
+        """The output rows of one file or row group. What they show is added to `seen`."""
+        layout = plan.layout.rewound()
+        for cells, done in layout.blocks():
             report(f"Transforming {quote(plan.name)}", done)
             if len(cells):
                 with checking_only():
-                    output, seen = self.transform(cells, plan)
-                drift.add(seen)
+                    output, found = self.transform(cells, plan)
+                seen.add(found)
                 yield output
+        seen.notes += layout.notes
 
-    def transform(self, cells: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, Drift]:
-        cells = cells[list(plan.names.values())].set_axis(list(plan.names), axis=1)
-        cells = cells.reindex(columns=list(plan.columns)).reset_index(drop=True)
-        typed = in_threads(
-            lambda column: _typed(cells[column.name], column), list(plan.columns.values()), "Typing"
-        )
-        table = pd.DataFrame({str(values.name): values for values, _ in typed}, copy=False)
-        seen = Drift.of(table, self.baselines)
-        for values, strays in typed:
-            if len(strays) and values.name in self.model.roles.kept:
-                raise PrepError(
-                    f"{quote(values.name)} holds {listing(strays.index, 3)}, "
-                    "which would be lost as "
-                    "its type is not text. Give it the type text in the recipe."
-                )
-            seen.strays[str(values.name)] = int(strays.sum())
+    def transform(self, cells: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, Seen]:
+        table, seen = self._typed(cells, plan)
+        target = self.model.roles.target
+        if self.classes and target in table:
+            table[target], seen.drift.respelled = _respelled(table[target], self.classes)
+        watched = {name: self.baselines[name] for name in plan.names if name in self.baselines}
+        seen.drift.add(Drift.of(table, watched))
+        if self.model.labels and target in table:
+            values = table[target].dropna()
+            seen.drift.note_uncoded(values[~values.isin(list(self.model.labels))])
         return self.model.apply(table), seen
 
+    def _typed(self, cells: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, Seen]:
+        cells = cells[list(plan.names.values())].set_axis(list(plan.names), axis=1)
+        cells = cells.reindex(columns=list(plan.columns)).reset_index(drop=True)
 
-def _typed(cells: pd.Series, column: Column) -> tuple[pd.Series, pd.Series]:
+        def read(column: Column) -> tuple[pd.Series, pd.Series, Shapes]:
+            whole = column.identifier and column.name in self.model.roles.kept
+            return *_values(cells[column.name], column, whole), _shapes(cells[column.name], column)
+
+        seen, table = Seen(), {}
+        typed = in_threads(read, list(plan.columns.values()), "Typing")
+        for name, (values, strays, shapes) in zip(plan.columns, typed, strict=True):
+            table[name], seen.shapes[name] = values, shapes
+            seen.drift.note_strays(name, strays)
+            if values.count():
+                seen.valued.add(name)
+        return pd.DataFrame(table, copy=False), seen
+
+
+def _trained(run: Run, name: str) -> TrainedColumn:
+    column = run.table.columns[name]
+    fractions = column.type == "number" and not is_whole(run.table.frame[name])
+    return TrainedColumn(column, run.recipe.columns.get(name, UNSTATED).decimal, fractions)
+
+
+def _shapes(cells: pd.Series, column: Column) -> Shapes:
+    varies = column.type in WRITTEN_VARIOUSLY
+    return Shapes.of(cells, dated=column.type == "date") if varies else Shapes()
+
+
+def _values(cells: pd.Series, column: Column, whole: bool) -> tuple[pd.Series, pd.Series]:
     """A column's values, and the counts of the cells that did not fit its type."""
-    if column.bare and cells.dtype != "float64" and (numbers := cast_bare(cells)) is not None:
-        return numbers.rename(column.name), NO_STRAYS
-    reading = Reading(column.convert(cells).rename(column.name), column.convert)
-    if column.type in ("number", "date") and cells.dtype != "float64":
+    plain = column.type == "number" and not column.convert.keywords and cells.dtype != "float64"
+    values = cast_bare(cells) if plain else None
+    if values is not None and not whole:
+        return values, NO_STRAYS
+    reading = Reading(column.convert(cells) if values is None else values, column.convert)
+    if whole:
+        reading.values = reading.values.where(
+            (reading.values.round() == reading.values) & (reading.values.abs() < 2**63)
+        )
+    if column.type in WRITTEN_VARIOUSLY:
         marks = column.convert.keywords.get("missing", [])
         reading.account_for_gaps(cells, ColumnOptions(missing=marks))
     return reading.values, reading.strays
 
 
-def _distinct_cells(
-    layout: Layout, found: list[str], names: list[str]
-) -> Iterator[tuple[str, pd.Series]]:
-    distinct: dict[str, pd.Series] = {}
-    for block, done in layout.rewound().blocks():
-        report("Judging unclear columns on all rows", done)
-        for name, own in zip(names, found, strict=True):
-            distinct[name] = (
-                pd.concat([distinct.get(name), block[own]]).drop_duplicates().tail(200_000)
-            )
-    yield from distinct.items()
+def _respelled(target: pd.Series, classes: list[str]) -> tuple[pd.Series, dict[str, str]]:
+    """A class that is new only in its letter case is the training file's class."""
+    known = pd.Series(classes, [label.casefold() for label in classes], dtype="str")
+    clear = known[~known.index.duplicated(keep=False)].to_dict()
+    new = target[~target.isin(classes)].dropna().unique()
+    meant = {label: clear[label.casefold()] for label in new if label.casefold() in clear}
+    if meant:
+        kind = "category" if target.dtype == "category" else "str"
+        target = target.astype("str").replace(meant).astype(kind)
+    return target, meant

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from preplab.portable.cells import to_date, to_text
-from preplab.reading.judgement import FileConventions, Reading
+from preplab.reading.judgement import FileConventions, Reading, outweighs
 from preplab.reading.options import ColumnOptions, DateOrder, Note
 from preplab.runtime.words import quote
 
@@ -90,6 +90,13 @@ def _choose_order(
     day, month = dates["day_first"], dates["month_first"]
     order: DateOrder = "day_first" if day.count() >= month.count() else "month_first"
     twofold = (day != month) & day.notna() & month.notna()
+    if trained := conventions.likely_date_order:
+        telling = (day.notna() != month.notna()) & dates[trained].notna()
+        rivals = (day.notna() != month.notna()) & dates[trained].isna()
+        if telling.any() and not outweighs(rivals.sum(), telling.sum()):
+            mixed = ", though some have it the other way round" if rivals.any() else ""
+            how = f"read dates with the {trained.replace('_', ' ')}{mixed}"
+            return trained, [Note(how, doubt=bool(mixed))]
     if day.count() == month.count() and twofold.any():
         example = text[twofold].iloc[0]
         european = (

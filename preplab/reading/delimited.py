@@ -3,26 +3,25 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 import chardet
 import pandas as pd
+from chardet.registry import lookup_encoding
 
 from preplab.portable.loading import TEXT
-from preplab.reading.header import find_header
 from preplab.reading.options import Note, ReadOptions
+from preplab.reading.precedent import Precedent
 from preplab.reading.source import Packing, Source, check_unpacked_size, check_width
 from preplab.runtime import limits
 from preplab.runtime.errors import LongRowError, PrepError
 from preplab.runtime.words import count, quote
 
-ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
-)
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+ENCODINGS = (*UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 OTHER_FORMATS = re.compile(r'(?i)\s*(?:<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf|\[?\s*\{\s*")')
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
@@ -41,7 +40,7 @@ class Delimited:
         source: Source,
         packing: Packing,
         options: ReadOptions,
-        known: Collection[str],
+        like: Precedent,
         whole: bool,
     ) -> None:
         self.path, self.packing, self.size = source.path, packing, source.size
@@ -51,23 +50,26 @@ class Delimited:
         if whole and not packing.compression:
             check_unpacked_size(source.size)
         evidence = self._telling_bytes(whole)
-        self.encoding = options.encoding or _detect_encoding(evidence)
+        self.encoding = options.encoding or _detect_encoding(evidence, like.options.encoding)
         with self._text() as file:
             start = file.read(BLOCK)
         _refuse_other_formats(start)
-        self.separator = options.separator or _detect_separator(start)
+        depth = options.header_row or like.options.header_row or 0
+        self.separator = (
+            options.separator or _known_separator(start, like, depth) or _detect_separator(start)
+        )
         self.padded_quotes = f'{self.separator} "' in start
-        records = self._first_records(options.header_row or 0)
-        self.header = find_header(records, options.header_row, known)
+        records = self._first_records(depth)
+        self.header = like.find_header(records, options.header_row)
         self.fields = max(self.header.width, *map(len, records[self.header.skip :]))
         self.old_mac = "\r\n" not in start and start.count("\r") > start.count("\n")
         # pandas would skip such a line together with the next one, and so lose a row.
         if not self.old_mac and "\r" in start.splitlines(keepends=True)[: self.header.skip]:
             raise PrepError("The file mixes two kinds of line end above its header. Save it again.")
         if not options.encoding and not self.encoding.startswith("utf"):
-            self.notes.append(
-                _encoding_note(evidence.decode(self.encoding, "replace"), self.encoding)
-            )
+            note = _encoding_note(evidence.decode(self.encoding, "replace"), self.encoding)
+            expected = self.encoding == lookup_encoding(like.options.encoding or "")
+            self.notes.append(Note(note.text, note.doubt and not expected))
 
     def _telling_bytes(self, whole: bool) -> bytes:
         """The first stretch of the file that is not plain ASCII, or else its start."""
@@ -134,13 +136,13 @@ class Delimited:
             "Separator": SEPARATORS.get(self.separator, self.separator),
         }
 
-    def _read_csv(self, file: Any, spare: int = 0, **options: Any) -> Any:
+    def _read_csv(self, file: Any, **options: Any) -> Any:
         return pd.read_csv(
             file,
             **self.dialect,
             skiprows=self.header.first_data_row,
             header=None,
-            names=self.header.names(self.fields + spare),
+            names=self.header.names(self.fields),
             index_col=False,
             dtype=TEXT,
             keep_default_na=False,
@@ -155,49 +157,66 @@ class Delimited:
             try:
                 return self._all_cells()
             except pd.errors.ParserError:
-                with self._text() as file:
-                    self.fields = max(map(len, self._reader(file)))
-                check_width(self.fields)
+                self._widen()
                 return self._all_cells()
+
+    def _widen(self) -> None:
+        """Make room for the longest row. `Layout` then decides what becomes of such rows."""
+        with self._text() as file:
+            self.fields = max(self.fields, max(map(len, self._reader(file))))
+        check_width(self.fields)
 
     def _all_cells(self) -> pd.DataFrame:
         if not self.packing.compression:
-            return self._read_csv(self.path)  # StepInput a path, pandas reads on every core.
+            return self._read_csv(self.path)  # Given a path, pandas reads on every core.
         with self.packing.open(self.path) as file:
             return self._read_csv(file)
 
     def blocks(self, cells: int) -> Iterator[tuple[pd.DataFrame, float]]:
-        """Blocks of about this many cells, each with the share of the file read so far.
-
-        A spare column takes a trailing separator that the first rows did not show.
-        """
-        with self._explaining(), self.packing.open(self.path) as file:
+        """Blocks of about this many cells, each with the share of the file read so far."""
+        given = 0
+        with self._explaining():
             try:
-                for block in self._read_csv(
-                    file, spare=1, chunksize=max(200, cells // self.fields)
-                ):
-                    yield block, 0 if self.packing.compression else file.tell() / self.size
-            except pd.errors.ParserError as error:
-                raise (self.long_row() if "Expected" in str(error) else error) from None
+                for block, done in self._blocks(cells):
+                    given += len(block)
+                    yield block, done
+            except pd.errors.ParserError:
+                self._widen()
+                for block, done in self._blocks(cells):
+                    if len(block := block.loc[given:]):
+                        yield block, done
+
+    def _blocks(self, cells: int) -> Iterator[tuple[pd.DataFrame, float]]:
+        rows = max(1, cells // self.fields)
+        with self.packing.open(self.path) as file, self._read_csv(file, chunksize=rows) as reader:
+            for block in reader:
+                yield block, 0 if self.packing.compression else file.tell() / self.size
 
     def long_row(self) -> LongRowError:
-        """The refusal that names the first row with too many values."""
-        width = self.header.width
+        """The refusal that names the first row with too many values, and the line it starts on."""
+        width, line = self.header.width, 1
         with self._text() as file:
             reader = self._reader(file)
-            rows = islice(reader, self.header.first_data_row, None)
-            row: list[str] = next((row for row in rows if "".join(row[width:]).strip()), [])
-            return LongRowError(
-                f"The header has {count(width, 'name')}, but line {reader.line_num} has "
-                f"{len(row)} values: {quote(self.separator.join(row))}. Put quotation marks round "
-                "a value that holds the separator, or skip such rows (`skip_long_rows`)."
-            )
+            for place, row in enumerate(reader):
+                if place >= self.header.first_data_row and "".join(row[width:]).strip():
+                    break
+                line = reader.line_num + 1
+        return LongRowError(
+            f"The header has {count(width, 'name')}, but line {line} has "
+            f"{len(row)} values: {quote(self.separator.join(row))}. Put quotation marks round "
+            "a value that holds the separator, or skip such rows (`skip_long_rows`)."
+        )
 
 
-def _detect_encoding(evidence: bytes) -> str:
+def _detect_encoding(evidence: bytes, trained: str | None) -> str:
+    """A recipe's older encoding stands in for the others, which a short file cannot tell apart."""
+    if trained and not lookup_encoding(trained):
+        return trained  # chardet cannot weigh an encoding that it does not know.
+    older = trained if trained and lookup_encoding(trained) not in UNICODE else None
     found = chardet.detect(
         evidence,
-        include_encodings=("ascii", *ENCODINGS),
+        include_encodings=("ascii", *UNICODE, older) if older else ("ascii", *ENCODINGS),
+        no_match_encoding=older or "cp1252",
         max_bytes=len(evidence) or 1,
         compat_names=False,
     )["encoding"]
@@ -224,6 +243,15 @@ def _refuse_other_formats(start: str) -> None:
             "This file holds NUL bytes or control codes: it is binary, "
             "damaged or in another encoding. " + NO_TABLE
         )
+
+
+def _known_separator(start: str, like: Precedent, depth: int) -> str | None:
+    """The recipe's separator, if it brings out the training file's columns."""
+    if not (mark := like.options.separator):
+        return None
+    text = io.StringIO(start, newline="")
+    reader = csv.reader(text, delimiter=mark, skipinitialspace=f'{mark} "' in start)
+    return None if like.header_row(list(islice(reader, depth + SAMPLE_ROWS))) is None else mark
 
 
 def _detect_separator(start: str) -> str:

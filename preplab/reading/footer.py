@@ -1,7 +1,8 @@
 """Notes and totals below the table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ REMARK = re.compile(
     r"|downloaded|retrieved|copyright|data from|last updated|end of)[ :]|[#*]+ |©|\(?\d+ rows?\b"
 )
 MOST_FOOTER_ROWS = 30
+TAIL_ROWS = 100
 
 
 def text_rows(table: pd.DataFrame) -> list[list[str]]:
@@ -25,9 +27,14 @@ def text_rows(table: pd.DataFrame) -> list[list[str]]:
     return [[str(cell).strip() for cell in row] for row in cells]
 
 
-def count_footer_rows(table: pd.DataFrame, width: int) -> int:
-    """How many last rows are no data. Gaps in the table's index show where empty rows were."""
-    tail = table.iloc[-100:, :200]
+def count_footer_rows(
+    table: pd.DataFrame, width: int, earlier: Callable[[], Iterable[pd.DataFrame]]
+) -> int:
+    """How many last rows are no data. Gaps in the table's index show where empty rows were.
+
+    If the table is a file's last block, `earlier` reads the blocks before it.
+    """
+    tail = table.iloc[-TAIL_ROWS:, :200]
     rows = text_rows(tail)
     body = rows[: max(1, len(rows) - MOST_FOOTER_ROWS, (len(rows) + 1) // 2)]
     typed = value_columns(body)
@@ -37,7 +44,7 @@ def count_footer_rows(table: pd.DataFrame, width: int) -> int:
     while found < min(MOST_FOOTER_ROWS, len(rows) - 1):
         place = len(rows) - found - 1
         row, apart = rows[place], place >= set_apart_from
-        above = table.iloc[: len(table) - found - 1]
+        above = chain([table.iloc[: len(table) - found - 1]], earlier())
         if not any(row) or not (
             _is_remark(row, rows[:place], typed, width, apart) or _is_total(row, above, typed)
         ):
@@ -63,20 +70,23 @@ def _is_remark(row: Row, above: Sequence[Row], typed: set[int], width: int, apar
     return sparse and (apart or wordy or place in typed)
 
 
-def _is_total(row: Row, above: pd.DataFrame, typed: set[int]) -> bool:
+def _is_total(row: Row, above: Iterable[pd.DataFrame], typed: set[int]) -> bool:
     words = [cell for cell in row if cell not in BLANKS and not is_value(cell)]
     sums = [place for place in sorted(typed) if is_value(row[place])][:5]
     labelled = bool(words) and TOTAL.fullmatch(words[0]) is not None
-    if not sums or not (labelled or (not words and not row[0] and len(above) > 2)):
+    if not sums or not (labelled or (not words and not row[0])):
         return False
-    if labelled and above.iloc[:, row.index(words[0])].eq(words[0]).any():
-        return False  # A level that other rows have too, such as the total for each year.
-    if labelled and len(words) == 1:
+    rows, totals, terms = 0, np.zeros(len(sums)), np.zeros(len(sums))
+    for block in above:
+        if labelled and block.iloc[:, row.index(words[0])].eq(words[0]).any():
+            return False  # A level that other rows have too, such as the total for each year.
+        if len(words) != 1:
+            numbers = [to_number(block.iloc[:, place]) for place in sums]
+            rows += len(block)
+            totals += [column.sum() for column in numbers]
+            terms += [column.ne(0).sum() for column in numbers]
+    if len(words) == 1:
         return True
-    matches = [_adds_up(row[place], above.iloc[:, place]) for place in sums]
-    return any(matches) if labelled else all(matches)
-
-
-def _adds_up(cell: str, column: pd.Series) -> bool:
-    total, numbers = to_number(pd.Series([cell])).iloc[0], to_number(column)
-    return bool(np.isclose(total, numbers.sum(), rtol=1e-4) and numbers.ne(0).sum() > 1 and total)
+    claimed = to_number(pd.Series([row[place] for place in sums])).to_numpy()
+    matches = np.isclose(claimed, totals, rtol=1e-4) & (terms > 1) & (claimed != 0)
+    return bool(matches.any() if labelled else matches.all() and rows > 2)

@@ -1,7 +1,7 @@
 """A file's cells, less the rows and columns that are not part of its table."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -15,10 +15,11 @@ from preplab.portable.loading import (
     is_blank,
 )
 from preplab.reading.delimited import Delimited
-from preplab.reading.footer import count_footer_rows, text_rows
+from preplab.reading.footer import TAIL_ROWS, count_footer_rows, text_rows
 from preplab.reading.formats import Format, Parquet, Workbook, open_format
 from preplab.reading.header import Header, filled
 from preplab.reading.options import Note, ReadOptions
+from preplab.reading.precedent import NO_PRECEDENT, Precedent
 from preplab.reading.source import Source, refusing_damage
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, join, listing, quote
@@ -32,6 +33,7 @@ class Layout:
 
     format: Format
     options: ReadOptions
+    like: Precedent = NO_PRECEDENT
     cleanups: dict[str, partial] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     footer: list[str] = field(default_factory=list)
@@ -45,14 +47,17 @@ class Layout:
     def names(self) -> list[str]:
         return [name for name in self.header.names() if name not in self.unused]
 
-    def tidy(self, cells: pd.DataFrame, last: bool = True) -> pd.DataFrame:
-        """Keep the table's rows of a block. Only the last block can have a footer."""
+    def tidy(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """Keep the table's rows of a whole file."""
         if isinstance(self.format, Parquet):
             return cells
+        return self._table_rows(self._drop_footer(self._drop_empty(cells)))
+
+    def _drop_empty(self, cells: pd.DataFrame) -> pd.DataFrame:
+        return self._clean(cells, "empty row", partial(drop_empty_rows))
+
+    def _table_rows(self, cells: pd.DataFrame) -> pd.DataFrame:
         width = self.header.width
-        cells = self._clean(cells, "empty row", partial(drop_empty_rows))
-        if last and len(cells):
-            cells = self._drop_footer(cells)
         if self.header.present and width > 1 and not any(map(str.isdigit, self.header.cells)):
             names = [cell.strip() for cell in self.header.cells]
             cells = self._clean(cells, "repeated header", partial(drop_rows_like, cells=names))
@@ -73,11 +78,16 @@ class Layout:
             self.cleanups[what] = cleanup
         return kept
 
-    def _drop_footer(self, cells: pd.DataFrame) -> pd.DataFrame:
+    def _drop_footer(self, cells: pd.DataFrame, start: int = 0) -> pd.DataFrame:
+        """`start` is the first of these rows, if they are only the end of the file."""
+        if cells.empty:
+            return cells
         rows = self.options.footer_rows
-        rows = min(
-            len(cells), count_footer_rows(cells, self.header.width) if rows is None else rows
-        )
+        if rows is None and self.like.options.footer_rows is not None:
+            rows = self.like.footer_rows(text_rows(cells.tail(self._tail_rows)))
+        if rows is None:
+            rows = count_footer_rows(cells, self.header.width, partial(self._rows_before, start))
+        rows = min(len(cells), rows)
         if not rows:
             return cells
         self.footer = [" ".join(filled(row)) for row in text_rows(cells.tail(rows))]
@@ -85,31 +95,58 @@ class Layout:
         starts = "" if any(map(str.isdigit, label)) else label
         return self._clean(cells, "footer", partial(drop_footer, rows=rows, starts=starts))
 
+    @property
+    def _tail_rows(self) -> int:
+        """How many last rows it takes to judge a footer."""
+        return TAIL_ROWS + (self.options.footer_rows or self.like.options.footer_rows or 0)
+
+    def _rows_before(self, row: int) -> Iterator[pd.DataFrame]:
+        for block, _ in self.format.blocks(BLOCK_CELLS) if row else ():
+            if block.index[0] >= row:
+                return
+            yield drop_empty_rows(block.loc[: row - 1])
+
     def rewound(self) -> "Layout":
         """The same layout for another pass, with nothing counted yet."""
-        return Layout(self.format, self.options)
+        return Layout(self.format, self.options, self.like)
 
-    def blocks(self) -> Iterator[tuple[pd.DataFrame, float]]:
-        """The table's rows in blocks, each with the share of the file read so far."""
+    def blocks(self, cells: int = 0) -> Iterator[tuple[pd.DataFrame, float]]:
+        """The rows that `tidy` keeps, in blocks, each with the share of the file read so far."""
+        blocks = self.format.blocks(cells or BLOCK_CELLS)
         with refusing_damage():
-            held = None
-            for block, done in self.format.blocks(BLOCK_CELLS):
-                if held is not None and len(block) < min(200, len(held)):
-                    block = pd.concat([held, block])  # A footer is judged with the rows above it.
-                elif held is not None:
-                    yield self.tidy(held, last=False), min(done, 0.99)
-                held = block
+            if isinstance(self.format, Parquet):
+                yield from blocks
+                return
+            held, tail, start = None, self._tail_rows, 0
+            for block, done in blocks:
+                ready, held = held, self._drop_empty(block)
+                if ready is not None and len(held) < tail:
+                    ready, held = ready.iloc[:-tail], _joined([ready.iloc[-tail:], held])
+                if ready is not None and len(ready):
+                    start = ready.index[-1] + 1
+                    yield self._table_rows(ready), min(done, 0.99)
             if held is not None:
-                yield self.tidy(held), 1.0
+                yield self._table_rows(self._drop_footer(held, start)), 1.0
+
+    def head(self, rows: int) -> pd.DataFrame:
+        """The table's first rows, which are not counted in the notes."""
+        pieces = []
+        for block, _ in self.rewound().blocks(rows * self.header.width):
+            pieces.append(block)
+            if sum(map(len, pieces)) >= rows:
+                break
+        return _joined(pieces).head(rows) if pieces else pd.DataFrame()
 
     @property
     def notes(self) -> list[Note]:
         notes = [*self.format.notes, *self.header.notes]
-        if rows := [count(n, what) for what, n in self.skipped.items() if n and what != "footer"]:
-            notes.append(Note(f"Skipped {join(rows)}."))
+        is_new = self.like.header is not None  # Its user expects every row to come back.
+        skipped = sorted(self.skipped.items()) if is_new else self.skipped.items()
+        if rows := [count(n, what) for what, n in skipped if n and what != "footer"]:
+            notes.append(Note(f"Skipped {join(rows)}.", is_new and "over-long row" in self.skipped))
         if self.footer:
-            lines = count(len(self.footer), "line")
-            notes.append(Note(f"Skipped {lines} below the table: {listing(self.footer, 3)}."))
+            lines = f"{count(len(self.footer), 'line')} below the table"
+            notes.append(Note(f"Skipped {lines}: {listing(self.footer, 3)}.", is_new))
         if self.unused:
             notes.append(Note(f"Skipped {count(len(self.unused), 'empty column')} with no name."))
         renamed = [
@@ -130,19 +167,24 @@ class Layout:
         return found
 
 
+def _joined(blocks: list[pd.DataFrame]) -> pd.DataFrame:
+    """Blocks as one. The last may have spare columns that the first lacks."""
+    return pd.concat(blocks).astype(blocks[-1].dtypes) if blocks[1:] else blocks[0]
+
+
 @dataclass(frozen=True)
 class Grid:
     cells: pd.DataFrame
     layout: Layout
 
 
-def open_layout(source: Source, options: ReadOptions, known: Collection[str] = ()) -> Layout:
+def open_layout(source: Source, options: ReadOptions, like: Precedent = NO_PRECEDENT) -> Layout:
     """A layout for reading in blocks, which has no limit on size."""
-    return Layout(open_format(source, options, known, whole=False), options)
+    return Layout(open_format(source, options, like, whole=False), options, like)
 
 
-def read_grid(source: Source, options: ReadOptions, known: Collection[str] = ()) -> Grid:
-    layout = Layout(open_format(source, options, known), options)
+def read_grid(source: Source, options: ReadOptions) -> Grid:
+    layout = Layout(open_format(source, options, NO_PRECEDENT, whole=True), options)
     with refusing_damage():
         return finish_grid(layout.tidy(layout.format.cells()), layout)
 

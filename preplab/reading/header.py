@@ -64,19 +64,18 @@ def value_columns(rows: Sequence[Row]) -> set[int]:
     return {place for place, vote in votes.items() if vote > 0}
 
 
-def find_header(records: Sequence[Row], stated: int | None, known: Collection[str] = ()) -> Header:
-    """Judge the first rows. `known` holds names to expect, from a training file."""
+def find_header(records: Sequence[Row], stated: int | None) -> Header:
+    """Judge the first rows. `stated` is the header's row from 1, or 0 for none."""
     rows = [[cell.strip() for cell in record] for record in records]
     if not any(map(any, rows)):
         raise PrepError(
             "The file is empty. It needs a row of names and at least one row of values."
         )
     notes = []
-    named = stated or _row_with_names(rows, known)
-    if named:
-        if named > len(rows) or not any(rows[named - 1]):
-            raise PrepError(f"Row {named} is empty, so it cannot be the header. Choose another.")
-        skip, present = named - 1, True
+    if stated:
+        if stated > len(rows) or not any(rows[stated - 1]):
+            raise PrepError(f"Row {stated} is empty, so it cannot be the header. Choose another.")
+        skip, present = stated - 1, True
     else:
         top = _Top(rows)
         skip = top.first_table_row()
@@ -106,7 +105,7 @@ def _units(rows: Sequence[list[str]]) -> list[str] | None:
     return first if enough and not recurs else None
 
 
-def _row_with_names(rows: Sequence[Row], known: Collection[str]) -> int | None:
+def row_with_names(rows: Sequence[Row], known: Collection[str]) -> int | None:
     wanted = {name.casefold() for name in known}
     matches = [len(wanted & {cell.casefold() for cell in row}) for row in rows]
     return matches.index(max(matches)) + 1 if max(matches) > len(wanted) / 2 else None

@@ -20,6 +20,11 @@ class FileConventions:
     likely_date_order: DateOrder | None = None
 
 
+def outweighs(rival: int, trained: int) -> bool:
+    """Whether the cells that need another convention are too many for the training file's."""
+    return rival > 4 * trained
+
+
 @dataclass
 class Reading:
     """One way to read a column. `bare` numbers need no converter in the script."""
@@ -39,10 +44,15 @@ class Reading:
             return
         counts = cells[lost].dropna().astype("str").str.strip().value_counts()
         known = counts.index.isin([*NUMBER_GAPS, *stated.missing])
+        if self.convert.keywords.get("missing"):  # `-200.0` is the marker `-200` too.
+            known |= self.convert(counts.index.to_series(), missing=()).notna().to_numpy()
         self.markers, self.strays = [cell for cell in counts.index[known] if cell], counts[~known]
-        if len(self.strays):
-            strays = f"{count(self.strays.sum(), 'stray value')} ({listing(self.strays.index)})"
-            self.notes.append(Note(f"turned {strays} into gaps", doubt=True))
+        self.notes += self.stray_notes
+
+    @property
+    def stray_notes(self) -> list[Note]:
+        strays = f"{count(self.strays.sum(), 'stray value')} ({listing(self.strays.index)})"
+        return [Note(f"turned {strays} into gaps", doubt=True)] if len(self.strays) else []
 
     @property
     def convincing(self) -> bool:

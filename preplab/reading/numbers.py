@@ -19,6 +19,7 @@ CLEAR: dict[Decimal, re.Pattern] = {
     ".": re.compile(r"-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))"),
     ",": re.compile(r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))"),
 }
+CODES_AS_NUMBERS = Note("read codes as numbers, without their leading zeros or last digits")
 CODE = r"^\s*(?:0\d+|\+\d{9,}|-?\d{16,})\s*$"
 
 
@@ -43,6 +44,8 @@ def read_numbers(
     if counts is None:
         reading.account_for_gaps(cells, stated)
         reading.is_code = cells.dtype != "float64" and _is_code(cells, look, values)
+        if reading.is_code and stated.type:
+            notes.append(CODES_AS_NUMBERS)
     if stated.missing:
         reading.convert = partial(reading.convert, missing=stated.missing)
         reading.values, reading.bare = reading.convert(values), False
@@ -98,13 +101,20 @@ def _decimal_mark(
     mark, twofold = decimal_evidence(text)
     if mark or conventions.decimal or twofold.empty:
         return mark or conventions.decimal or "."
-    example = twofold.head(1)
-    # A lone point is a decimal point in any file; a lone comma depends on where it came from.
-    mark = conventions.likely_decimal if "," in example.iloc[0] else "."
-    taken, other = (parse_numbers(example, m).iloc[0] for m in (mark, ".,".replace(mark, "")))
-    advice = "Set the number format if that is wrong"
-    notes.append(Note(f"read {quote(example.iloc[0])} as {taken:g}, not {other:g}. {advice}", True))
+    mark = guess_decimal(twofold.iloc[0], conventions)
+    notes.append(guess_note(twofold.iloc[0], mark))
     return mark
+
+
+def guess_decimal(cell: str, conventions: FileConventions) -> Decimal:
+    """A lone point is a decimal point in any file; a lone comma depends on where it came from."""
+    return conventions.likely_decimal if "," in cell else "."
+
+
+def guess_note(cell: str, mark: Decimal) -> Note:
+    taken, other = (parse_numbers(pd.Series([cell]), m)[0] for m in (mark, ".,".replace(mark, "")))
+    advice = "Set the number format if that is wrong"
+    return Note(f"read {quote(cell)} as {taken:g}, not {other:g}. {advice}", doubt=True)
 
 
 def _dress_notes(look: Sequence[str], decimal: Decimal) -> list[Note]:

@@ -7,6 +7,8 @@ import time
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from preplab.newdata.many_files import apply_to_files
@@ -49,7 +51,7 @@ def applied(found, *files, name="out.parquet"):
 
 @pytest.fixture
 def tiny_blocks(monkeypatch):
-    monkeypatch.setattr(grid, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(grid, "BLOCK_CELLS", 900)
 
 
 def test_one_row_in_another_dialect_gets_training_types_and_values():
@@ -133,6 +135,28 @@ def test_a_folder_in_gives_a_folder_of_parts_out():
     assert "in use" in command(*words)[2]
 
 
+def test_an_empty_row_group_gives_no_part():
+    table, new, out = pa.table({"x": [1.5, 2.5]}), fresh_path("new.parquet"), fresh_path("parts")
+    with pq.ParquetWriter(new, table.schema) as writer:
+        for part in (table.slice(0, 0), table, table.slice(0, 0), table):
+            writer.write_table(part)
+    assert command("apply", recipe_file(), new, "--fit", save("x\n1.5\n"), "--out", out)[0] == 0
+    assert pd.read_parquet(out)["x"].tolist() == [1.5, 2.5] * 2
+
+
+def test_what_a_killed_command_left_does_not_block_the_folder():
+    out, data = fresh_path("parts"), save("x\n1.5\n")
+    (out / ".partial-abcd1234").mkdir(parents=True)
+    assert command("apply", recipe_file(), data, "--fit", data, "--out", out)[0] == 0
+    assert pd.read_parquet(out)["x"].tolist() == [1.5]
+
+
+def test_a_late_text_in_one_file_makes_a_kept_column_text_in_all():
+    late = "id,size,zone\n" + "7,1.5,01\n" * 1200 + "A8,1.5,01\n"
+    table, result = applied(run(TRAIN, **SIMPLE), "id,size,zone\n5,1.5,01\n", late, name="parts")
+    assert table["id"].tolist() == ["5", *["7"] * 1200, "A8"] and not result.drift.strays
+
+
 @pytest.fixture
 def cluster():
     from distributed import Client
@@ -150,29 +174,29 @@ def cluster():
     try:
         with Client(address, timeout=60, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
-        yield address, processes[1]
+        yield address, processes[0], processes[1]
     finally:
         for process in processes:
             process.kill()
             process.wait()
 
 
-def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(cluster):
-    address, worker = cluster
+def test_dask_survives_a_killed_worker_and_explains_a_lost_scheduler(cluster):
+    address, scheduler, worker = cluster
     new = [save(shop(4000, seed=1).to_parquet(row_group_size=200)), save(shop(50, seed=2))]
     words = ["apply", recipe_file(**JOB), *new, "--fit", save(shop()), "--out"]
-    local, calm, rough = (fresh_path("parts") for _ in range(3))
+    local, calm, rough, lost = (fresh_path("parts") for _ in range(4))
     assert command(*words, local)[0] == 0 == command(*words, calm, "--scheduler", address)[0]
     parts_at_death = []
 
-    def kill_midway():
+    def kill_midway(process, out):
         deadline = time.monotonic() + 60
-        while len(parts := list(rough.parent.rglob("part-*"))) < 3 and time.monotonic() < deadline:
+        while len(parts := list(out.parent.rglob("part-*"))) < 3 and time.monotonic() < deadline:
             time.sleep(0.005)
-        worker.kill()
+        process.kill()
         parts_at_death.append(len(parts))
 
-    killer = threading.Thread(target=kill_midway)
+    killer = threading.Thread(target=kill_midway, args=(worker, rough))
     killer.start()
     status, _, err = command(*words, rough, "--scheduler", address)
     killer.join()
@@ -180,3 +204,9 @@ def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(cluster):
     for folder in (calm, rough):
         assert len(list(folder.iterdir())) == 21
         pd.testing.assert_frame_equal(pd.read_parquet(folder), pd.read_parquet(local))
+
+    killer = threading.Thread(target=kill_midway, args=(scheduler, lost))
+    killer.start()
+    status, _, err = command(*words, lost, "--scheduler", address)
+    killer.join()
+    assert status == 1 and "was lost" in err and not lost.exists()
