@@ -1,7 +1,6 @@
 """The command line. The commands are in `commands`, which is slow to import."""
 
 import argparse
-import os
 import runpy
 import sys
 from pathlib import Path
@@ -71,7 +70,27 @@ def parser() -> argparse.ArgumentParser:
         "--fit-rows", type=_positive, metavar="N", help="learn from a sample of N rows"
     )
     apply.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+    _add_reading_options(apply)
     return top
+
+
+def _add_reading_options(apply: argparse.ArgumentParser) -> None:
+    """One for each of a recipe's `read` settings, under the same name."""
+    new = apply.add_argument_group("reading the new files", "Whatever is left out is detected.")
+    new.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, or a file inside a zip")
+    new.add_argument("--encoding", metavar="NAME", help="such as cp1250")
+    new.add_argument(
+        "--separator", type=lambda mark: "\t" if mark in ("tab", r"\t") else mark, metavar="MARK",
+        help="the character between values, or tab",
+    )  # fmt: skip
+    new.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 means no header")
+    new.add_argument("--footer-rows", type=int, metavar="N", help="rows of notes or totals")
+    new.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
+    new.add_argument("--date-order", choices=("day_first", "month_first"))
+    new.add_argument(
+        "--skip-long-rows", action=argparse.BooleanOptionalAction,
+        help="skip rows with more values than the header; by default as the recipe says",
+    )  # fmt: skip
 
 
 def start_app(options: list[str]) -> None:
@@ -97,4 +116,4 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass  # Whoever read the remarks has seen enough.

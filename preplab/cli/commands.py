@@ -1,25 +1,31 @@
 """What the commands do."""
 
+import codecs
+import io
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
+from pydantic import ValidationError
 from tqdm import tqdm
 
+from preplab.cli.run_folder import RunFolder
 from preplab.engine.run import Run
 from preplab.export.verify import verify
+from preplab.reading.options import ReadOptions
 from preplab.reading.source import Source
 from preplab.recipe.schema import MOST_RECIPE_BYTES, Recipe
 from preplab.report.bundle import Bundle
 from preplab.runtime import progress
 from preplab.runtime.cache import SHARED, Cache
-from preplab.runtime.errors import PrepError
-from preplab.runtime.files import staged
-from preplab.runtime.words import count, number, quote
+from preplab.runtime.errors import DiskError, LongRowError, PrepError
+from preplab.runtime.words import count, listing, number, quote
 from preplab.stats.profile import column_facts
 
 
@@ -31,7 +37,30 @@ def execute(arguments: Namespace) -> None:
         output, remarks = command(arguments)
     for remark in remarks:
         print(remark, file=sys.stderr)
-    print(output, end="")
+    _print(output)
+
+
+def _print(output: str) -> None:
+    """A file or pipe gets UTF-8, whatever the code page. A terminal gets what it can show."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    try:
+        print(output, end="", flush=True)
+    except OSError as error:
+        # Python would try to write the rest again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise DiskError(
+                f"Could not write the output: {quote(error.strerror or error, 200)}. "
+                "Check that the disk has room."
+            ) from None
+
+
+def _json(data: object) -> str:
+    """Under a code page, plain ASCII: PowerShell recodes whatever it redirects."""
+    escaped = codecs.lookup(sys.stdout.encoding or "utf-8").name != "utf-8"
+    return json.dumps(data, indent=2, ensure_ascii=escaped, allow_nan=False) + "\n"
 
 
 @contextmanager
@@ -73,7 +102,7 @@ def inspect(arguments: Namespace) -> tuple[str, list[str]]:
     if arguments.json:
         read = {name.lower(): value for name, value in decisions.items()}
         facts = {"rows": len(table.frame), "read": read, "notes": notes, "columns": columns}
-        return json.dumps(facts, indent=2) + "\n", []
+        return _json(facts), []
     grid = pd.DataFrame(columns).map(
         lambda v: number(v) if isinstance(v, float) else v, na_action="ignore"
     )
@@ -103,7 +132,7 @@ def suggest(arguments: Namespace) -> tuple[str, list[str]]:
     if arguments.search:
         found = search(start.with_recipe(recipe), arguments.model)
         recipe, reasons = found.best.recipe, [*reasons, *found.reasons]
-    return recipe.to_json(), [*_doubts(start), *(f"- {reason}" for reason in reasons)]
+    return _json(recipe.to_dict()), [*_doubts(start), *(f"- {reason}" for reason in reasons)]
 
 
 def run(arguments: Namespace) -> tuple[str, list[str]]:
@@ -111,10 +140,12 @@ def run(arguments: Namespace) -> tuple[str, list[str]]:
     bundle, remarks = Bundle(found, arguments.format), _doubts(found)
     names = [*bundle.files, *(["report.html"] if arguments.report else [])]
     _refuse_overwriting([arguments.out / name for name in names], [arguments.data])
+    out = RunFolder(arguments.out, names)
+    _refuse_overwriting([arguments.out / name for name in out.earlier], [arguments.data])
     if arguments.report:
         found.cache = SHARED  # The report looks back at every stage.
-    parts, replaces_a_run = bundle.parts, (arguments.out / "summary.json").exists()
-    with staged(arguments.out) as folder:
+    parts = bundle.parts
+    with out.replaced() as folder:
         bundle.write(folder)
         if arguments.report:
             bundle.write_report(folder / "report.html")
@@ -123,9 +154,8 @@ def run(arguments: Namespace) -> tuple[str, list[str]]:
             if not check.matches:
                 raise PrepError(check.message)
             remarks.append(check.message)
-    stale = arguments.out / f"test.{arguments.format}"
-    if "test" not in parts and replaces_a_run and stale.resolve() != arguments.data.resolve():
-        stale.unlink(missing_ok=True)  # Its rows are now among the training rows.
+    if out.edited:
+        remarks.append(f"Check: Left {listing(out.edited)} of the earlier run, changed since.")
     sizes = (f"{name} {len(part):,} × {part.shape[1]:,}" for name, part in parts.items())
     return "", [*remarks, f"Wrote {', '.join(sizes)} to {quote(arguments.out, 200)}."]
 
@@ -137,22 +167,38 @@ def apply(arguments: Namespace) -> tuple[str, list[str]]:
 
     recipe, files = _recipe(arguments.recipe), list_files(arguments.new)
     _refuse_overwriting([arguments.out], [arguments.fit, arguments.recipe, *files])
+    options = _reading_options(arguments)
     if arguments.fit_rows:
         trained = open_sample(Source(arguments.fit), recipe, arguments.fit_rows)
     else:
         trained = _open(arguments.fit, recipe)
     remarks, transformer = _doubts(trained), NewDataTransformer.of(trained)
     del trained
-    result = apply_to_files(
-        transformer, [Source(file) for file in files], arguments.out, arguments.scheduler
-    )
+    sources = [Source(file) for file in files]
+    try:
+        result = apply_to_files(transformer, sources, arguments.out, arguments.scheduler, options)
+    except LongRowError as error:
+        raise PrepError(str(error).replace("`skip_long_rows`", "`--skip-long-rows`")) from None
     done = f"Wrote {count(result.drift.rows, 'row')} to {quote(arguments.out, 200)}."
     checks = [*(note.text for note in result.notes if note.doubt), *result.remarks]
     return "", [*remarks, *(f"Check: {check}" for check in checks), done]
 
 
-def _refuse_overwriting(outputs: list[Path], inputs: list[Path]) -> None:
-    if clash := {path.resolve() for path in outputs} & {path.resolve() for path in inputs}:
+def _reading_options(arguments: Namespace) -> ReadOptions:
+    given = {name: getattr(arguments, name, None) for name in ReadOptions.model_fields}
+    try:
+        return ReadOptions.model_validate({k: v for k, v in given.items() if v is not None})
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
         raise PrepError(
-            f"That would overwrite the input {quote(min(clash), 200)}. Choose another `--out`."
-        )
+            f"`--{name.replace('_', '-')}` cannot be {quote(given[name])}. "
+            f"{ReadOptions.model_fields[name].description}"
+        ) from None
+
+
+def _refuse_overwriting(outputs: list[Path], inputs: list[Path]) -> None:
+    for output, given in product(filter(Path.exists, outputs), filter(Path.exists, inputs)):
+        if output.samefile(given):
+            raise PrepError(
+                f"That would overwrite the input {quote(given, 200)}. Choose another `--out`."
+            )
