@@ -4,11 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from components import background, downloads, layout, state, uploads, views
+from components import background, downloads, layout, new_file, state, uploads, views
 from preplab.charts import newdata
 from preplab.engine.run import LAST
 from preplab.newdata.many_files import NewDataResult, apply_to_files
 from preplab.newdata.transformer import NewDataTransformer
+from preplab.projects import attachment
 from preplab.runtime.words import quote
 
 why = "Give another file the same treatment, with the values learned from the training rows."
@@ -17,7 +18,7 @@ settings, effect = layout.columns()
 
 
 def surprises(result: NewDataResult) -> None:
-    views.bullets(result.remarks or ["Nothing in this file is new to the training rows."])
+    views.bullets(result.remarks or [result.drift.all_clear])
     if chart := newdata.surprises_chart(result.changes, result.drift.rows):
         views.chart(chart, "surprises")
 
@@ -29,8 +30,7 @@ def one_column(result: NewDataResult) -> None:
 
 
 def show(result: NewDataResult) -> None:
-    for note in [note for note in result.notes if note.doubt][:2]:
-        st.warning(note.text)
+    new_file.doubts(result.notes)
     digits = {"Shift": st.column_config.NumberColumn(format="%.3f")}
     notes = [note.text for note in result.notes] or ["Nothing was skipped or converted."]
     tabs: views.Tabs = {
@@ -47,16 +47,22 @@ def show(result: NewDataResult) -> None:
 with settings:
     about = "It needs the feature columns, in any order and any dialect. The target is optional."
     uploads.uploader(
-        "Upload a new file", lambda file: project.attach(file.name, file.getbuffer()), help=about
+        "Upload a new file",
+        lambda file: attachment.attach(project, file.name, file.getbuffer()),
+        help=about,
     )
     form = downloads.format_picker()
 
 if source := project.attachment:
-    sources, out = [source], downloads.path_for(run, f"prepared.{form}", source.key)
+    sources, options = [source], attachment.options(project)
+    variant = source.key, options.model_dump(exclude_unset=True)
+    out = downloads.path_for(run, f"prepared.{form}", variant)
+    with settings:
+        new_file.reading_options(source, options, run.recipe.read)
 
     def transform() -> NewDataResult:
         downloads.make_room(out)
-        return apply_to_files(NewDataTransformer.of(run), sources, out)
+        return apply_to_files(NewDataTransformer.of(run), sources, out, options=options)
 
     with effect, views.explaining():
         if isinstance(run.recall(LAST, out), NewDataResult) and not out.exists():
