@@ -92,6 +92,8 @@ def to_date(column: pd.Series, formats: Sequence[str], missing: Sequence[str] = 
     codes, distinct = pd.factorize(column)
     text = to_text(pd.Series(distinct), missing)
     text = text.str.replace(r"(\d)(?:st|nd|rd|th)\b", r"\1", regex=True)
+    # With nanoseconds in any cell, pandas could read no year beyond 2262.
+    text = text.str.replace(r"(:\d\d\.\d{6})\d+", r"\1", regex=True)
     text = text.where(text.str.contains(r"\d"))  # pandas would read "now" and "today" as dates.
     dates = pd.Series(pd.NaT, text.index, dtype="datetime64[us]")
     for form in formats:

@@ -310,3 +310,8 @@ def test_any_bytes_give_a_table_or_our_own_error(form, place, noise, how):
         assert str(error).endswith((".", "?"))
     else:
         assert_script_agrees(found)
+
+
+def test_a_far_date_is_read_beside_times_finer_than_microseconds():
+    text = "until,x\n2020-01-01 10:00:00.1234567,1\n9999-12-31 23:59:59.9999999,2\n"
+    assert run(text).table.frame["until"].dt.year.tolist() == [2020, 9999]
