@@ -8,9 +8,9 @@ from components import controls, forms, state, widgets
 from preplab.charts import data, figures
 from preplab.engine.roles import fits_both_tasks, guess_task
 from preplab.engine.run import Run
-from preplab.portable.names import unique_names
 from preplab.reading.options import ColumnType, Role
 from preplab.recipe.schema import REMOVE, Edits, Recipe
+from preplab.runtime.names import unique_names
 from preplab.runtime.words import count, quote
 from preplab.steps.base import Path
 from preplab.steps.split import Split

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from preplab.codegen.formatting import assignment, tidy
 from preplab.codegen.inlining import Import, import_lines, names_in, needs_of
-from preplab.portable.names import unique_names
+from preplab.runtime.names import unique_names
 
 # The choices that a reader looks for, shown even when they are the defaults.
 ALWAYS_SHOWN = {

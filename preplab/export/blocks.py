@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 
 from preplab.codegen.formatting import commented
 from preplab.codegen.printer import Printer
-from preplab.portable.names import unique_names
 from preplab.portable.picking import present
+from preplab.runtime.names import unique_names
 from preplab.steps.operations import FittedOperation
 from preplab.steps.routes import DROP, PASS, Route, steps_of
 

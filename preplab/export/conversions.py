@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from preplab.codegen.printer import Printer
-from preplab.portable.cells import CURRENCY
+from preplab.reading.cells import CURRENCY
 from preplab.reading.columns import Column
 
 CELLS = "cells"  # Stands for the column in a conversion.

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from preplab.portable.names import unique_names
+from preplab.runtime.names import unique_names
 from preplab.steps.operations import FittedOperation, FittedRoute
 from preplab.steps.routes import Route
 

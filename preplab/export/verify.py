@@ -14,8 +14,8 @@ import pandas as pd
 from preplab.engine.run import Run
 from preplab.export.script import script
 from preplab.export.tables import write_table
-from preplab.portable.cells import to_number
-from preplab.portable.loading import TEXT
+from preplab.reading.cells import to_number
+from preplab.reading.loading import TEXT
 from preplab.runtime.progress import report
 from preplab.runtime.words import count, listing, quote
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from preplab.portable.cells import GAPS, to_level, to_text
+from preplab.reading.cells import GAPS, to_level, to_text
 from preplab.reading.dates import date_format, read_dates
 from preplab.reading.header import is_value
 from preplab.reading.judgement import FileConventions, Reading, spaced

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from preplab.portable.cells import to_text
+from preplab.reading.cells import to_text
 from preplab.reading.columns import Column, judge
 from preplab.reading.delimited import Delimited
 from preplab.reading.formats import Parquet

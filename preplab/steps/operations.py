@@ -15,9 +15,9 @@ from sklearn.preprocessing import FunctionTransformer
 from preplab import fast
 from preplab.codegen.printer import Printer
 from preplab.fast.encoders import output_widths
-from preplab.portable.names import unique_names
 from preplab.portable.picking import renamed
 from preplab.runtime.errors import PrepError
+from preplab.runtime.names import unique_names
 from preplab.runtime.words import quote
 from preplab.steps.inputs import StepInput, need_complete
 from preplab.steps.routes import DROP, PASS, Route, steps_of

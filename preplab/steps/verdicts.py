@@ -15,7 +15,7 @@ from preplab.codegen.formatting import function
 from preplab.codegen.printer import Code, Printer
 from preplab.fast.detectors import fit_detector
 from preplab.portable.detecting import OutlierFlag, put_back
-from preplab.portable.names import unique_names
+from preplab.runtime.names import unique_names
 from preplab.runtime.settings import Settings
 from preplab.steps.inputs import StepInput
 from preplab.steps.operations import FittedOperation, FittedRoute, Operation

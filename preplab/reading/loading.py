@@ -1,21 +1,12 @@
 """From a file's rows to the rows of its table."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from preplab.portable.names import tidy_names
+from preplab.runtime.names import tidy_names
 
 TEXT = pd.ArrowDtype(pa.string())  # pandas reads this twenty times faster than "str".
-
-
-def header_names(file: Any, width: int, **dialect: Any) -> list[str]:
-    """The names in a text file's header, made tidy, with spare ones for trailing separators."""
-    header = pd.read_csv(file, header=None, nrows=1, dtype="str", na_filter=False, **dialect)
-    return tidy_names(header.iloc[0], width)
 
 
 def under_header(sheet: pd.DataFrame, skip: int, header: bool) -> pd.DataFrame:
@@ -58,24 +49,3 @@ def empty_rows(table: pd.DataFrame) -> np.ndarray:
 def drop_empty_rows(table: pd.DataFrame) -> pd.DataFrame:
     empty = empty_rows(table)
     return table[~empty] if empty.any() else table
-
-
-def drop_long_rows(table: pd.DataFrame, width: int) -> pd.DataFrame:
-    """Skip the rows that have more values than the header has names."""
-    spare = table.iloc[:, width:].apply(lambda cells: cells.fillna("").str.strip())
-    return table[spare.eq("").all(axis=1)]
-
-
-def drop_rows_like(table: pd.DataFrame, cells: Sequence[str]) -> pd.DataFrame:
-    """Skip a row of units, or the copies of the header that joining several exports leaves."""
-    copies = table
-    for place, cell in enumerate(cells):
-        if len(copies):
-            copies = copies[copies.iloc[:, place].fillna("").str.strip() == cell]
-    return table.drop(index=copies.index) if len(copies) else table
-
-
-def drop_footer(table: pd.DataFrame, rows: int, starts: str) -> pd.DataFrame:
-    """Skip the notes or totals below the table, if this file has them too."""
-    text = "".join(str(cell).strip() for cell in table.tail(rows).iloc[0].dropna())
-    return table.iloc[:-rows] if text.startswith(starts) else table
