@@ -7,7 +7,8 @@ from functools import partial
 from itertools import product
 
 from preplab.reading.delimited import BLOCK, Delimited
-from preplab.reading.formats import Format, open_format
+from preplab.reading.formats import Format
+from preplab.reading.grid import open_layout
 from preplab.reading.options import ReadOptions
 from preplab.reading.source import Source, refusing_damage
 from preplab.reading.table import Table, read_table
@@ -114,7 +115,7 @@ def _unreadable(error: PrepError) -> Misfit:
 
 def _misfit(source: Source, options: ReadOptions, names: set[str]) -> Misfit | None:
     try:
-        found = open_format(source, options, whole=False)
+        found = open_layout(source, options).format
     except PrepError as error:
         return _unreadable(error)
     missing = sorted(names - set(found.header.names()))
@@ -136,7 +137,7 @@ def _contradiction(source: Source, options: ReadOptions, found: Format) -> str |
         return "This file is UTF-8."
     if options.separator and found.header.width == 1:
         try:
-            detected = open_format(source, options.model_copy(update={"separator": None}))
+            detected = open_layout(source, options.model_copy(update={"separator": None}))
         except PrepError:
             return None
         if detected.header.width > 1:
