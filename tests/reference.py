@@ -1,8 +1,10 @@
-"""Writes the reference in docs/recipe.md from the schema: `python -m tests.reference`."""
+"""Writes what the docs take from the code: `python -m tests.reference`."""
 
 import json
+import re
 from typing import Literal, get_args, get_origin
 
+from preplab.export.script import script
 from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.recipe.schema import Recipe
 from preplab.runtime.settings import Settings, alternatives
@@ -11,12 +13,14 @@ from preplab.steps.encode import DateEncoder, Encode, Encoder
 from preplab.steps.impute import Impute, Imputer
 from preplab.steps.outliers import Detector, PutBack
 from preplab.steps.pca import Pca
+from preplab.steps.registry import STEPS
 from preplab.steps.scale import Scale, Scaler
 from preplab.steps.select import FILTERS, Select
 from preplab.steps.split import Split, Target
-from tests.helpers import ROOT
+from tests.helpers import ROOT, run, shop
 
 PAGE = ROOT / "docs" / "recipe.md"
+SCRIPT_PAGE = ROOT / "docs" / "script.md"
 MARK = "<!-- The rest is written by `python -m tests.reference`. -->\n"
 SECTIONS = {
     "Top level": (Recipe, {}),
@@ -85,5 +89,15 @@ def reference():
     return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n" + "\n".join(lines)
 
 
+def script_page():
+    """docs/script.md, with the script that the product writes today."""
+    steps = {name: STEPS[name].starter for name in ("outliers", "impute", "encode", "scale")}
+    found = run(shop().drop(columns="sold"), target={"column": "price"}, split={}, **steps)
+    example = f"```python\n{script(found)}```"
+    text = SCRIPT_PAGE.read_text(encoding="utf-8")
+    return re.sub(r"(?s)```python\n.*?```", lambda _: example, text, count=1)
+
+
 if __name__ == "__main__":
+    SCRIPT_PAGE.write_text(script_page(), encoding="utf-8")
     PAGE.write_text(reference(), encoding="utf-8")

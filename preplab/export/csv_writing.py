@@ -1,6 +1,7 @@
 """CSV output that is quick to write and safe to open in a spreadsheet."""
 
 import contextlib
+from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
@@ -15,13 +16,12 @@ from preplab.portable import guarding
 FORMULA = guarding.FORMULA.replace(r"[^\W\d_]", r"\pL")
 
 
-def for_csv(column: pa.Array) -> pa.Array:
+def for_csv(column: pa.Array, is_timed: bool = False) -> pa.Array:
     """Put an apostrophe before text that a spreadsheet would run; write `7`, not `7.0`."""
     if pa.types.is_floating(column.type):
         shorter = [pa.int64()]
     elif pa.types.is_timestamp(column.type):
-        timed = pc.any(pc.not_equal(pc.floor_temporal(column, unit="day"), column)).as_py()
-        shorter = [pa.timestamp("s") if timed else pa.date32()]
+        shorter = [pa.timestamp("s") if is_timed else pa.date32()]
     elif pa.types.is_integer(column.type):
         shorter = []
     else:
@@ -33,14 +33,23 @@ def for_csv(column: pa.Array) -> pa.Array:
     return column
 
 
-def write_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
-    """Write blocks of rows, formatted on every core."""
+def timed_columns(table: pd.DataFrame) -> set[str]:
+    """The dates that have a time of day in any row."""
+    dates = table.select_dtypes("datetime")
+    return {name for name, column in dates.items() if (column > column.dt.normalize()).any()}
+
+
+def write_csv(
+    table: pd.DataFrame, file: BinaryIO, header: bool = True, timed: Set[str] = frozenset()
+) -> None:
+    """Write blocks of rows, formatted on every core. `timed` dates get a time even at midnight."""
+    timed = timed | timed_columns(table)
     names = for_csv(pa.array(table.columns, pa.string())).to_pylist()
     rows = max(2000, 500_000 // len(names))
 
     def format_block(start: int) -> pa.Buffer:
         block = table.iloc[start : start + rows]
-        columns = [for_csv(pa.array(column)) for _, column in block.items()]
+        columns = [for_csv(pa.array(column), name in timed) for name, column in block.items()]
         text = pa.BufferOutputStream()
         options = csv.WriteOptions(include_header=header and start == 0, batch_size=rows)
         csv.write_csv(pa.table(columns, names), text, options)

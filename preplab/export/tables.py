@@ -3,8 +3,9 @@
 import tempfile
 import traceback
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from preplab.export.csv_writing import FORMULA, write_csv
+from preplab.export.csv_writing import FORMULA, timed_columns, write_csv
 from preplab.runtime.errors import PrepError
 from preplab.runtime.names import unique_names
 from preplab.runtime.progress import report
@@ -39,10 +40,12 @@ def in_blocks(table: pd.DataFrame, label: str, cells: int = 10_000_000) -> Block
         yield table.iloc[start : start + rows]
 
 
-def _csv(blocks: Blocks, path: Path) -> None:
+def _csv(blocks: Blocks, path: Path, timed: Set[str] = frozenset()) -> None:
+    """A column of dates keeps one spelling, unless its first time of day is in a later block."""
     with path.open("wb") as file:
         for place, block in enumerate(blocks):
-            write_csv(block, file, header=place == 0)
+            timed = timed | timed_columns(block)
+            write_csv(block, file, place == 0, timed)
 
 
 def _arrow(block: pd.DataFrame) -> pa.Table:
@@ -134,7 +137,8 @@ def write_table(table: pd.DataFrame, path: Path, form: str) -> None:
     if form == "xlsx":
         _check_fits_sheet(table)
     cells = 100_000 if form == "xlsx" else 20_000_000
-    WRITERS[form](in_blocks(table, f"Writing {path.name}", cells), path)
+    write = partial(_csv, timed=timed_columns(table)) if form == "csv" else WRITERS[form]
+    write(in_blocks(table, f"Writing {path.name}", cells), path)
 
 
 def as_one_table(parts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

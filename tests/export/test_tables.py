@@ -81,3 +81,10 @@ def test_a_disk_that_fills_while_a_workbook_is_packed_gives_one_error():
     with pytest.raises(OSError, match="No space"):
         write_table(shop(), path, "xlsx")
     gc.collect()
+
+
+def test_a_column_of_dates_has_one_spelling_throughout():
+    table = pd.DataFrame({"at": pd.Timestamp("2024-01-31"), "n": range(260_000)})
+    table.loc[259_999, "at"] = pd.Timestamp("2024-01-31 10:30")
+    write_table(table, path := fresh_path(), "csv")
+    assert set(pd.read_csv(path)["at"]) == {"2024-01-31 00:00:00", "2024-01-31 10:30:00"}

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -16,7 +17,7 @@ from preplab.recipe.schema import Recipe
 from preplab.steps import ordering
 from preplab.steps.base import Method
 from tests.helpers import ROOT, command, run, save, shop
-from tests.reference import PAGE, reference
+from tests.reference import PAGE, SCRIPT_PAGE, reference, script_page
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
@@ -25,12 +26,22 @@ def text_of(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
+def examples(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", text_of(name), re.DOTALL)
+
+
 def example(name, language):
-    return re.search(rf"```{language}\n(.*?)```", text_of(name), re.DOTALL)[1]
+    return examples(name, language)[0]
 
 
 def test_recipe_reference_is_the_schema():
     assert PAGE.read_text(encoding="utf-8") == reference(), "Run `python -m tests.reference`."
+
+
+def test_the_script_in_the_docs_is_todays():
+    assert SCRIPT_PAGE.read_text(encoding="utf-8") == script_page(), (
+        "Run `python -m tests.reference`."
+    )
 
 
 def test_recipe_example_runs():
@@ -50,20 +61,48 @@ def test_command_line_examples_run(tmp_path):
         check=True,
     )
     assert (tmp_path / "again" / "test.csv").exists() and (tmp_path / "next_month.parquet").exists()
-    code = [sys.executable, "-c", example("command-line.md", "python")]
+    code = [sys.executable, "-c", examples("script.md", "python")[1]]
     assert float(subprocess.check_output(code, cwd=tmp_path / "prepared")) > 0.6
 
 
-def test_a_new_method_is_one_small_class(tmp_path):
-    package = shutil.copytree(ROOT / "preplab", tmp_path / "preplab")
-    module = package / "steps" / "scale.py"
-    added = "from sklearn.preprocessing import Binarizer\n" + example("architecture.md", "python")
-    source = module.read_text(encoding="utf-8")
-    module.write_text(source.replace("AnyScaler =", f"{added}\nAnyScaler =", 1), encoding="utf-8")
-    recipe = save('{"version": 1, "scale": {"default": {"method": "binary", "threshold": 2}}}')
-    words = ["run", recipe, save("x\n1\n3\n"), "--out", "out", "--verify"]
+VISIT_THE_NEW_PAGE = """
+from streamlit.testing.v1 import AppTest
+from preplab.projects.store import ProjectStore
+from preplab.recipe.schema import Recipe
+
+ProjectStore.of("s" * 43).create("t.csv", b"x,z\\n3,4\\n1,0\\n", Recipe.of())
+app = AppTest.from_string("import app; app.shell.run_page()", default_timeout=60)
+app.session_state["secret"] = "s" * 43
+app.run().switch_page("{}/pages/normalize.py").run().toggle[0].set_value(True).run()
+assert not app.exception and len(app.get("plotly_chart")) == 1
+assert "**2 × 2** · l2" in [line.value for line in app.sidebar.caption]
+"""
+
+
+def test_a_new_method_and_a_new_step_need_only_what_the_docs_show(tmp_path):
+    for folder in ("preplab", "components", "pages"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copy(ROOT / "app.py", tmp_path)
+
+    def insert(module, before, text):
+        path = tmp_path / "preplab" / "steps" / module
+        source = path.read_text(encoding="utf-8")
+        path.write_text(source.replace(before, f"{text}\n{before}", 1), encoding="utf-8")
+
+    method, *files, line = examples("architecture.md", "python")
+    insert("scale.py", "AnyScaler =", f"from sklearn.preprocessing import Binarizer\n{method}")
+    insert("registry.py", "def _step", "from preplab.steps.normalize import Normalize")
+    insert("registry.py", "    pca:", textwrap.indent(line, "    "))
+    for text in files:
+        (tmp_path / text.split()[1]).write_text(text, encoding="utf-8")
+    scale = '"scale": {"columns": {"z": {"method": "binary", "threshold": 2}}}'
+    recipe = save(f'{{"version": 1, {scale}, "normalize": {{"norm": "l1"}}}}')
+    words = ["run", recipe, save("x,z\n3,4\n1,0\n"), "--out", "out", "--verify", "--report"]
     subprocess.run([sys.executable, "-m", "preplab", *words], cwd=tmp_path, check=True)
-    assert (tmp_path / "out" / "train.csv").read_text().split() == ['"x"', "0", "1"]
+    assert (tmp_path / "out" / "train.csv").read_text().split() == ['"z","x"', "0.25,0.75", "0,1"]
+    subprocess.run(
+        [sys.executable, "-c", VISIT_THE_NEW_PAGE.format(tmp_path)], cwd=tmp_path, check=True
+    )
 
 
 def test_every_method_and_option_is_documented():
