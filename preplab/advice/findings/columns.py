@@ -35,6 +35,7 @@ def _duplicate_columns(data: Training) -> Iterator[Finding]:
             text,
             "Drop the copies",
             setting(list(copies), "role", "drop"),
+            columns=list(copies),
         )
 
 
@@ -54,6 +55,7 @@ def _hollow_columns(data: Training) -> Iterator[Finding]:
             setting(hollow, "role", "drop"),
             False,
             lambda recipe: bool(recipe.impute and (recipe.impute.max_gap_share or 1) < 0.95),
+            columns=hollow,
         )
     flat = [name for name in data.numbers if is_constant(data.features[name])]
     flat += [name for name, counts in data.levels.items() if len(counts) == 1]
@@ -68,6 +70,7 @@ def _hollow_columns(data: Training) -> Iterator[Finding]:
             setting(flat, "role", "drop"),
             True,
             lambda recipe: bool(recipe.select and recipe.select.variance),
+            columns=flat,
         )
 
 
@@ -106,6 +109,7 @@ def _skew(data: Training) -> Iterator[Finding]:
             lambda _: edits,
             False,
             mended,
+            columns=names,
         )
 
 
@@ -135,6 +139,7 @@ def _collinearity(data: Training) -> Iterator[Finding]:
             edits,
             False,
             lambda recipe: bool((recipe.select and recipe.select.vif) or recipe.pca),
+            columns=list(dropped),
         )
 
 

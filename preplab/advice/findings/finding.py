@@ -1,6 +1,6 @@
 """A fault in a table, with its evidence and the edit that mends it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +11,10 @@ Severity = Literal["serious", "worth fixing", "minor"]
 
 @dataclass(frozen=True)
 class Finding:
-    """A `sure` fix is safe to make unasked. `mended` sees a fix made in a later step."""
+    """A `sure` fix is safe to make unasked. `mended` sees a fix made in a later step.
+
+    `columns` are those that it concerns.
+    """
 
     kind: str
     severity: Severity
@@ -21,6 +24,7 @@ class Finding:
     edits: Callable[[Recipe], Edits]
     sure: bool = True
     mended: Callable[[Recipe], bool] = lambda _: False
+    columns: Sequence[str] = ()
 
 
 def setting(names: list[str], key: str, value: object) -> Callable[[Recipe], Edits]:

@@ -16,7 +16,9 @@ def _gap_codes(data: Training) -> Iterator[Finding]:
             f"lie from {number(code.low)} to {number(code.high)}. That looks like a code for a gap."
         )
         fix, edits = f"Read {code.mark} as a gap", _adding(name, code.mark)
-        yield Finding("Code for a gap", "worth fixing", "impute", text, fix, edits, code.sure)
+        yield Finding(
+            "Code for a gap", "worth fixing", "impute", text, fix, edits, code.sure, columns=[name]
+        )
 
 
 def _adding(name: str, mark: str) -> Callable[[Recipe], Edits]:
@@ -49,6 +51,7 @@ def _telling_gaps(data: Training) -> Iterator[Finding]:
             edits,
             False,
             mended,
+            columns=names,
         )
 
 

@@ -28,6 +28,7 @@ def _leaks(data: Training) -> Iterator[Finding]:
             "Leave out",
             setting(names, "role", "drop"),
             sure,
+            columns=names,
         )
 
 
@@ -56,6 +57,7 @@ def _identifiers(data: Training) -> Iterator[Finding]:
             text,
             "Only carry it along",
             setting([name], "role", "keep"),
+            columns=[name],
         )
 
 

@@ -36,6 +36,7 @@ def _coded_categories(data: Training) -> Iterator[Finding]:
                 "Make it a category",
                 setting([name], "type", "category"),
                 not stated,
+                columns=[name],
             )
 
 
@@ -63,6 +64,7 @@ def _spellings(data: Training) -> Iterator[Finding]:
                 text,
                 "Merge them",
                 _merging(name, merge),
+                columns=[name],
             )
 
 
