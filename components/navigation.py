@@ -11,6 +11,8 @@ from preplab.steps.registry import STEPS
 
 FOLDER = Path(__file__).resolve().parent.parent / "pages"
 TITLES = {
+    START: STAGES[START],
+    "explore": "Explore",
     **STAGES,
     "evaluate": "Evaluate",
     "export": "Export",
@@ -19,6 +21,7 @@ TITLES = {
 }
 ICONS = {
     "data": "table",
+    "explore": "query_stats",
     **{name: step.icon for name, step in STEPS.items()},
     "evaluate": "speed",
     "export": "download",

@@ -23,6 +23,9 @@ STYLE = """<style>
 }
 .st-key-copyable code { font-size: 0.78rem; line-height: 1.5; }
 .st-key-copyable pre { line-height: 1.1; }
+.st-key-detail p { font-size: 0.9rem; }
+.st-key-detail button[kind="tertiary"] { min-height: 0; }
+.st-key-facts { row-gap: 0.1rem; }
 [data-testid="stCode"] .token.string { color: light-dark(#17753A, #6FCF8F); }
 </style>"""
 

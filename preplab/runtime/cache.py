@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from cachetools import LRUCache
 
 from preplab.runtime import limits
@@ -31,7 +32,7 @@ def weigh(value: object) -> int:
         text = value.select_dtypes(exclude=["number", "datetime"])
         fixed = [dtype.itemsize for dtype in value.dtypes if isinstance(dtype, np.dtype)]
         return len(value) * sum(fixed) + int(text.memory_usage().sum())
-    if isinstance(value, pd.Series | pd.Index | np.ndarray):
+    if isinstance(value, pd.Series | pd.Index | np.ndarray | pa.Table):
         return value.nbytes
     if isinstance(value, tuple):
         return sum(map(weigh, value))
