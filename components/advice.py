@@ -19,10 +19,24 @@ def _fix(finding: Finding) -> None:
         state.change(finding.edits(state.current().recipe))
 
 
+def found_in(run: Run) -> list[Finding]:
+    return background.wait("findings", key_of(run.key), lambda: findings(run))
+
+
+def finding_card(finding: Finding, key: str) -> None:
+    """A finding with the button that mends it."""
+    with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(
+            f":{COLOURS[finding.severity]}-badge[{finding.kind}] {finding.text}", width="stretch"
+        )
+        st.button(
+            finding.fix, key=f"fix {key} {key_of(finding.text)}", on_click=_fix, args=(finding,)
+        )
+
+
 def findings_panel(run: Run, page: str) -> None:
     """All findings on the Data page, and on any other page those that it can mend."""
-    found = background.wait("findings", key_of(run.key), lambda: findings(run))
-    shown = [finding for finding in found if page in ("data", finding.page)]
+    shown = [finding for finding in found_in(run) if page in ("data", finding.page)]
     if page == "data" and (summary := st.session_state.pop("findings line", None)):
         serious = sum(finding.severity == "serious" for finding in shown)
         total = count(len(shown), "finding")
@@ -34,17 +48,7 @@ def findings_panel(run: Run, page: str) -> None:
         return
     st.subheader("Findings", anchor="findings")
     for place, finding in enumerate(shown[:MOST_SHOWN]):
-        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(
-                f":{COLOURS[finding.severity]}-badge[{finding.kind}] {finding.text}",
-                width="stretch",
-            )
-            st.button(
-                finding.fix,
-                key=f"fix {place} {key_of(finding.text)}",
-                on_click=_fix,
-                args=(finding,),
-            )
+        finding_card(finding, str(place))
     more = (
         f"{len(shown) - MOST_SHOWN} more appear as you mend these. "
         if len(shown) > MOST_SHOWN

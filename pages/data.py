@@ -24,18 +24,6 @@ def welcome() -> None:
     uploads.samples(detailed=True)
 
 
-def explore() -> None:
-    name = views.pick_column(
-        list(dict.fromkeys([*run.roles.features, *run.table.columns])), key="data"
-    )
-    related = run.roles.target not in (None, name)
-    for place, draw in zip(
-        st.columns(1 + related), (data.distribution, data.relation_to_target), strict=False
-    ):
-        with place:
-            views.chart(draw(run, name), draw.__name__, "This column is empty.")
-
-
 layout.heading("data", "Turn a messy table into model-ready data, and keep the code that does it.")
 if state.project() is None:
     welcome()
@@ -76,7 +64,6 @@ with effect:
     tabs: views.Tabs = {
         "Preview": lambda: views.preview(frame, len(frame)),
         "Columns": lambda: columns.editor(run),
-        "Explore": explore,
         "How this file was read": lambda: reading.panel(run.recipe.read, run.table),
     }
     views.tabs("data", tabs)

@@ -43,7 +43,12 @@ def parser() -> argparse.ArgumentParser:
         "--model", choices=MODELS, default="linear", help="the model to search for"
     )
 
-    for command in (inspect, suggest):
+    profile = commands.add_parser("profile", help="write a table's overview as one offline page")
+    profile.add_argument("data", type=Path)
+    profile.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    profile.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+
+    for command in (inspect, suggest, profile):
         command.add_argument(
             "--recipe", type=Path, help="take reading options, types and roles from it"
         )

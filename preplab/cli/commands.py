@@ -17,22 +17,20 @@ from tqdm import tqdm
 
 from preplab.cli.run_folder import RunFolder
 from preplab.engine.run import Run
-from preplab.export.verify import verify
 from preplab.reading.options import ReadOptions
 from preplab.reading.source import Source
 from preplab.recipe.schema import MOST_RECIPE_BYTES, Recipe
-from preplab.report.bundle import Bundle
 from preplab.runtime import progress
 from preplab.runtime.cache import SHARED, Cache
 from preplab.runtime.errors import DiskError, LongRowError, PrepError
+from preplab.runtime.files import staged
 from preplab.runtime.words import count, listing, number, quote
 from preplab.stats.profile import column_facts
 
 
 def execute(arguments: Namespace) -> None:
-    command = {"inspect": inspect, "suggest": suggest, "run": run, "apply": apply}[
-        arguments.command
-    ]
+    commands = {each.__name__: each for each in (inspect, suggest, profile, run, apply)}
+    command = commands[arguments.command]
     with _progress_bar():
         output, remarks = command(arguments)
     for remark in remarks:
@@ -85,6 +83,13 @@ def _recipe(path: Path | None) -> Recipe:
         return Recipe.from_json(file.read(MOST_RECIPE_BYTES + 1))
 
 
+def _recipe_with_target(arguments: Namespace) -> Recipe:
+    recipe = _recipe(arguments.recipe)
+    if arguments.target is None:
+        return recipe
+    return recipe.edit({("target",): {"column": arguments.target}})
+
+
 def _open(data: Path, recipe: Recipe) -> Run:
     # A command never goes back to an earlier stage, so it remembers only the latest.
     return Run.open(Source(data), recipe, Cache(1))
@@ -121,9 +126,7 @@ def suggest(arguments: Namespace) -> tuple[str, list[str]]:
     from preplab.advice.search import search
     from preplab.advice.suggest import suggest_recipe
 
-    recipe = _recipe(arguments.recipe)
-    if arguments.target is not None:
-        recipe = recipe.edit({("target",): {"column": arguments.target}})
+    recipe = _recipe_with_target(arguments)
     if arguments.search and not recipe.target:
         raise PrepError("A search scores recipes against a target. Name one with `--target`.")
     start = Run.open(Source(arguments.data), recipe)
@@ -135,7 +138,25 @@ def suggest(arguments: Namespace) -> tuple[str, list[str]]:
     return _json(recipe.to_dict()), [*_doubts(start), *(f"- {reason}" for reason in reasons)]
 
 
+def profile(arguments: Namespace) -> tuple[str, list[str]]:
+    from preplab.report.profile import write_profile
+
+    out = arguments.out
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise PrepError(
+            f"The profile is a web page, and {quote(out, 200)} is no `.html` file. Choose another `--out`."
+        )
+    _refuse_overwriting([out], list(filter(None, [arguments.data, arguments.recipe])))
+    found = Run.open(Source(arguments.data), _recipe_with_target(arguments))
+    with staged(out) as draft:
+        write_profile(found, draft)
+    return "", [*_doubts(found), f"Wrote the profile to {quote(out, 200)}."]
+
+
 def run(arguments: Namespace) -> tuple[str, list[str]]:
+    from preplab.export.verify import verify
+    from preplab.report.bundle import Bundle
+
     found = _open(arguments.data, _recipe(arguments.recipe))
     bundle, remarks = Bundle(found, arguments.format), _doubts(found)
     names = [*bundle.files, *(["report.html"] if arguments.report else [])]

@@ -29,6 +29,11 @@ class Spread:
     bars: list[int]
 
 
+def is_ordered(column: pd.Series) -> bool:
+    """Whether a column holds numbers or dates, and not levels or text."""
+    return column.dtype.kind in "fiuM"
+
+
 def numbers_of(column: pd.Series) -> np.ndarray:
     """A column as floats. Dates become milliseconds, which is how plotly counts time."""
     if column.dtype.kind == "M":
@@ -36,9 +41,14 @@ def numbers_of(column: pd.Series) -> np.ndarray:
     return column.to_numpy(dtype="float64")
 
 
-def spread_of(column: pd.Series) -> Spread:
+def sorted_numbers(column: pd.Series) -> np.ndarray:
+    """A column's values in order, without its gaps."""
     values = np.sort(numbers_of(column))
-    values = values[: np.searchsorted(values, np.nan)]
+    return values[: np.searchsorted(values, np.nan)]
+
+
+def spread_of(column: pd.Series) -> Spread:
+    values = sorted_numbers(column)
     gaps = len(column) - len(values)
     if not len(values):
         return Spread(

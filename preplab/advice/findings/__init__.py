@@ -25,3 +25,11 @@ def findings(run: Run) -> list[Finding]:
     return [
         found for found in run.start.remember("findings", check) if not found.mended(run.recipe)
     ]
+
+
+def by_column(found: list[Finding]) -> dict[str, list[Finding]]:
+    concerning: dict[str, list[Finding]] = {}
+    for finding in found:
+        for name in finding.columns:
+            concerning.setdefault(name, []).append(finding)
+    return concerning

@@ -1,0 +1,1 @@
+"""Explore's views, one module each. `links` opens them from elsewhere."""

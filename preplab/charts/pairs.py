@@ -1,0 +1,246 @@
+"""Two columns against each other. Every row counts, as a point or within a shade."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from preplab.charts import figures
+from preplab.charts.axes import Axis, axes, has_few_values
+from preplab.runtime.words import count
+from preplab.stats.columns import least
+from preplab.stats.groups import Groups, cross_counts, groups_of
+from preplab.stats.profile import is_ordered, numbers_of, spread_of
+from preplab.stats.values import DAY, value_text
+
+CELLS = (90, 60)
+MOST_LONELY, AT_EACH_END = 800, 10
+MOST_GROUPS, MOST_CLASSES = 12, 7
+# See-through, so that few rows are faint on light and on dark.
+SHADES = [[0, "rgba(76,143,214,0.22)"], [1, "rgba(76,143,214,1)"]]
+COUNT_SHADES = [[0, "rgba(76,143,214,0.06)"], [1, "rgba(76,143,214,0.8)"]]
+GREYS = [[0, "rgba(138,147,160,0.15)"], [1, "rgba(138,147,160,0.6)"]]
+
+
+def _cells(axis: Axis, rows: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
+    """The cell of each of these rows along an axis, and the cells' middles."""
+    if axis.groups:
+        return axis.groups.codes[rows].astype(np.intp), np.arange(len(axis.groups.names))
+    places = axis.places[rows]
+    low, high = places.min(), places.max()
+    step = high / cells - low / cells or 1.0
+    if not (np.floor(places[:1000]) < places[:1000]).any():
+        # Equally many whole numbers or days in each cell, or the shades would be striped.
+        unit = DAY if axis.dated and not (places[:1000] % DAY).any() else 1
+        step, low = np.ceil(step / unit) * unit, low - unit / 2
+    codes = (places / step - low / step).astype(np.intp)
+    return codes, low + step * (np.arange(codes.max() + 1) + 0.5)
+
+
+def _density(x: Axis, y: Axis, rows: np.ndarray, grey: bool) -> tuple[dict, np.ndarray]:
+    """A shade for each cell, and the rows that stand apart: in thin cells, or at an axis's end."""
+    (across, xs), (up, ys) = _cells(x, rows, CELLS[0]), _cells(y, rows, CELLS[1])
+    cell = up * len(xs) + across
+    counts = np.bincount(cell, minlength=len(xs) * len(ys))
+    rising = np.sort(counts)
+    too_many = rising[np.cumsum(rising) > MOST_LONELY][0]
+    apart = [rows[(counts < too_many)[cell]]]
+    for places in (axis.places[rows] for axis in (x, y) if not axis.groups):
+        apart += [rows[least(places, AT_EACH_END)], rows[least(-places, AT_EACH_END)]]
+    grid = counts.reshape(len(ys), len(xs))
+    shades = {
+        "type": "heatmap",
+        "x": xs,
+        "y": ys,
+        "z": np.log10(np.where(grid > 0, grid, np.nan)).astype("float32"),
+        "customdata": grid,
+        "zmin": 0,
+        "colorscale": GREYS if grey else SHADES,
+        "showscale": False,
+        "hoverongaps": False,
+        "hovertemplate": "%{customdata:,} rows<extra></extra>",
+    }
+    return shades, np.unique(np.concatenate(apart))
+
+
+def _boxes(x: Axis, y: Axis, rows: np.ndarray, paint: str) -> dict:
+    levels, numbers = (x, y) if x.groups else (y, x)
+    by_level = pd.Series(numbers.places[rows]).groupby(levels.places[rows].astype("int16"))
+    spreads = {place: spread_of(values) for place, values in by_level}
+    cuts = np.array([spread.percentiles for spread in spreads.values()])
+    whiskers = np.array([spread.whiskers for spread in spreads.values()])
+    return {
+        "type": "box",
+        "orientation": "v" if x.groups else "h",
+        "x" if x.groups else "y": list(spreads),
+        **{"q1": cuts[:, 25], "median": cuts[:, 50], "q3": cuts[:, 75]},
+        **{"lowerfence": whiskers[:, 0], "upperfence": whiskers[:, 1]},
+        "width": 0.7,
+        "line": {"color": paint, "width": 1.5},
+        "fillcolor": figures.FAINT,
+        "hoverinfo": "y" if x.groups else "x",
+        "showlegend": False,
+        "zorder": 1,
+    }
+
+
+def _counts(across: Groups, up: Groups) -> dict:
+    counts = cross_counts(up, across)
+    return {
+        "type": "heatmap",
+        "z": counts,
+        "zmin": 0,
+        "colorscale": COUNT_SHADES,
+        "showscale": False,
+        "texttemplate": "%{z:,}" if len(across.names) <= 15 else "",
+        "textfont": {"size": 12},
+        "hovertemplate": "%{z:,} rows<extra></extra>",
+        "xgap": 2,
+        "ygap": 2,
+    }
+
+
+def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: int) -> list[dict]:
+    random = np.random.default_rng(seed)
+    across, up = x.scattered(rows, random), y.scattered(rows, random)
+    numbers = x.values.index[rows].to_numpy() + 1
+    told = [f"%{{{name}}}" for name, axis in (("x", x), ("y", y)) if not axis.groups]
+    hover = ": ".join(filter(None, ["Row %{customdata}", ", ".join(told)]))
+
+    def dots(chosen: Any, name: str | None = None, **marker: Any) -> dict:
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "x": across[chosen],
+            "y": up[chosen],
+            "customdata": numbers[chosen],
+            "hovertemplate": f"{hover}<extra></extra>",
+            "marker": {"size": 4 if x.groups or y.groups else 5, "opacity": 0.65, **marker},
+            **({"showlegend": False} if name is None else {"name": figures.safe(name, 20)}),
+        }
+
+    if colour is None:
+        return [dots(slice(None), color=figures.BEFORE)]
+    if not is_ordered(colour) or has_few_values(colour, MOST_CLASSES):
+        groups = groups_of(colour, MOST_CLASSES - 1 if not is_ordered(colour) else MOST_CLASSES)
+        return [
+            dots(groups.codes[rows] == at, name, color=paint)
+            for at, (name, paint) in enumerate(zip(groups.names, _paints(groups), strict=True))
+        ]
+    shades = numbers_of(colour)[rows]
+    known = ~np.isnan(shades)
+    scale = _colour_scale(colour)
+    gaps = [] if known.all() else [dots(~known, figures.GAP, color=figures.NEUTRAL)]
+    return [*gaps, dots(known, color=shades[known], **scale)]
+
+
+def _paints(groups: Groups) -> list[str]:
+    """A colour for each group, and grey for gaps."""
+    return [
+        figures.NEUTRAL if name == figures.GAP else figures.CLASSES[at % len(figures.CLASSES)]
+        for at, name in enumerate(groups.names)
+    ]
+
+
+def _colour_scale(colour: pd.Series) -> dict[str, Any]:
+    percentiles = spread_of(colour).percentiles
+    low, high = percentiles[[2, 98] if percentiles[2] < percentiles[98] else [0, 100]]
+    bar: dict[str, Any] = {"title": {"text": figures.safe(colour.name, 16)}, "thickness": 12}
+    if colour.dtype.kind == "M":
+        marks = np.linspace(low, high, 4)
+        bar |= {"tickvals": marks, "ticktext": [value_text(m, True)[:10] for m in marks]}
+    scale = [[0, figures.BEFORE], [1, figures.AFTER]]
+    return {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
+
+
+def _medians(x: Axis, y: Axis, rows: np.ndarray) -> dict:
+    both = pd.DataFrame({"x": x.places[rows], "y": y.places[rows]})
+    groups = groups_of(both["x"], int(np.clip(len(rows) // 30, 2, 24)))
+    middles = both.groupby(groups.codes).median()
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "Median",
+        "x": middles["x"].to_numpy(),
+        "y": middles["y"].to_numpy(),
+        "line": {"color": figures.AFTER, "width": 2.5},
+        "hovertemplate": "Median near %{x}: %{y}<extra></extra>",
+    }
+
+
+def pair(
+    across: pd.Series,
+    up: pd.Series,
+    colour: pd.Series | None = None,
+    seed: int = 0,
+    trend: bool = False,
+) -> go.Figure | None:
+    """Points, with boxes if one axis has levels, or counts if both have. None if no row has both.
+
+    A big table is shaded by density, and only the rows that stand apart are points. Colour needs
+    points, so it adds a sample of the other rows. `trend` adds a line of medians.
+    """
+    x, y = axes(across, up)
+    rows = np.flatnonzero(~np.isnan(x.places) & ~np.isnan(y.places))
+    if not len(rows):
+        return None
+    traces, notes, drawn = [], [], rows
+    if x.groups and y.groups and colour is None:
+        traces, drawn = [_counts(x.groups, y.groups)], rows[:0]
+    elif len(rows) > figures.POINTS:
+        shades, drawn = _density(x, y, rows, grey=colour is not None)
+        traces = [shades | {"xgap": 4 if x.groups else 0, "ygap": 4 if y.groups else 0}]
+        notes = [f"Stronger shades hold more of the {len(rows):,} rows."]
+        notes.append(f"Points are the {count(len(drawn), 'row')} that lie furthest out")
+        if colour is not None:
+            extra = figures.POINTS - len(drawn)
+            drawn = np.union1d(drawn, np.random.default_rng(seed).choice(rows, extra, False))
+            notes[-1] += f", and a seeded sample of {extra:,}"
+        notes[-1] += "."
+    traces += _points(x, y, drawn, colour, seed)
+    if bool(x.groups) != bool(y.groups):
+        traces.append(_boxes(x, y, rows, figures.AFTER if colour is None else figures.NEUTRAL))
+    elif trend and not x.groups:
+        traces.append(_medians(x, y, rows))
+    if left_out := len(x.values) - len(rows):
+        notes.append(f"Not drawn: {count(left_out, 'row')} with a gap.")
+    layout = {"xaxis": x.layout(upright=False), "yaxis": y.layout(upright=True)}
+    chart = figures.figure(traces, x.name, y.name, " ".join(notes), hovermode="closest", **layout)
+    chart.layout.showlegend = any("name" in trace for trace in traces)
+    if colour is not None:
+        chart.layout.legend.title.text = figures.safe(colour.name, 20)
+    return chart
+
+
+def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
+    groups = groups_of(values, 10 if is_ordered(values) else MOST_GROUPS)
+    classes = groups_of(target, MOST_CLASSES - 1)
+    counts = cross_counts(groups, classes)
+    sizes = counts.sum(axis=1)
+    shares = pd.DataFrame(counts / sizes[:, None], groups.names)
+    chart = figures.bars(shares, f"Share of {target.name}", most=len(shares), barmode="stack")
+    for bars, name, paint in zip(chart.data, classes.names, _paints(classes), strict=True):
+        bars.update(name=figures.safe(name, 20), marker_color=paint, customdata=sizes)
+        bars.hovertemplate = "%{hovertext}: %{x:.1%} of %{customdata:,} rows"
+    chart.layout.yaxis.title.text = figures.safe(values.name)
+    return chart.update_layout(xaxis_tickformat=".0%", showlegend=True)
+
+
+def as_classes(target: pd.Series) -> pd.Series:
+    """Classes that are written as numbers, as levels."""
+    if not is_ordered(target):
+        return target
+    levels = target.astype("category")
+    return levels.cat.rename_categories([str(v).removesuffix(".0") for v in levels.cat.categories])
+
+
+def relation(
+    values: pd.Series, target: pd.Series, classes: bool, seed: int = 0
+) -> go.Figure | None:
+    """How the target changes with a column of the same rows. None if there is nothing to draw."""
+    if not values.count():
+        return None
+    if classes:
+        return _class_shares(values, as_classes(target))
+    return pair(values, target, seed=seed, trend=True)

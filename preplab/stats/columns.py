@@ -1,0 +1,148 @@
+"""Each column by itself: at a glance, and in full."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from preplab.fast.levels import level_counts
+from preplab.runtime.parallel import in_threads
+from preplab.runtime.words import shorten
+from preplab.stats.profile import Spread, is_ordered, numbers_of, spread_of
+from preplab.stats.snapshot import Snapshot
+from preplab.stats.values import number_text, rounded, value_text
+
+MOST_LEVELS = 16
+NUMBERS = ["Mean", "Median", "Min", "Max", "Skew"]
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A column of categories or text. `commonest` has the rows of its first few levels."""
+
+    count: int
+    gaps: int
+    distinct: int
+    single: int
+    commonest: pd.Series
+
+    @property
+    def bars(self) -> list[int]:
+        return self.commonest.tolist()
+
+
+def levels_summary(column: pd.Series) -> Levels:
+    counts = level_counts(column)
+    counts = counts[counts.index.notna()]
+    known, single = int(counts.sum()), int((counts == 1).sum())
+    return Levels(known, len(column) - known, len(counts), single, counts.head(MOST_LEVELS).copy())
+
+
+def summary(data: Snapshot, name: str) -> Spread | Levels:
+    if data.types[name] in ("number", "date"):
+        return data.remember(("spread", name), lambda: spread_of(data.frame[name]))
+    return data.remember(("level summary", name), lambda: levels_summary(data.frame[name]))
+
+
+def share_text(part: int, whole: int) -> str:
+    """A share that never rounds to none or all unless it is."""
+    share = part / whole
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.0%}" if 0.1 <= share <= 0.99 or share in (0, 1) else f"{share:.1%}"
+
+
+def _glance(data: Snapshot, name: str) -> dict[str, object]:
+    found, kind, rows = summary(data, name), data.types[name], len(data.frame)
+    role = data.roles[name]
+    row: dict[str, object] = {
+        "Column": name,
+        "Type": kind if role == "feature" else f"{kind}, {role}",
+        "Shape": found.bars,
+        "Gaps": found.gaps / rows,
+        "Distinct": found.distinct,
+        "Values": "",
+    }
+    if isinstance(found, Levels):
+        row["Values"] = ", ".join(
+            f"{shorten(str(level), 24)} {share_text(size, rows)}"
+            for level, size in found.commonest.head(3).items()
+        )
+    elif found.count and kind == "date":
+        row["Values"] = " to ".join(value_text(end, True) for end in found.percentiles[[0, 100]])
+    elif found.count:
+        low, median, high = found.percentiles[[0, 50, 100]]
+        figures = [*map(rounded, (found.mean, median, low, high)), round(found.skew, 1)]
+        row |= dict(zip(NUMBERS, figures, strict=True))
+    return row
+
+
+def overview(data: Snapshot) -> pd.DataFrame:
+    """A row for each column. `Values` has the commonest levels, or the range of dates."""
+
+    def summarise() -> pd.DataFrame:
+        rows = in_threads(lambda name: _glance(data, name), list(data.types), "Summarising columns")
+        headings = ["Column", "Type", "Shape", "Gaps", "Distinct", *NUMBERS, "Values"]
+        return pd.DataFrame(rows, columns=headings)
+
+    return data.remember("overview", summarise)
+
+
+def statistics(data: Snapshot, name: str) -> dict[str, str]:
+    """One column's figures, in words."""
+    found = summary(data, name)
+    gaps = f"{found.gaps:,} ({share_text(found.gaps, len(data.frame))})" if found.gaps else "none"
+    facts = {"Gaps": gaps, "Distinct": f"{found.distinct:,}"}
+    if not found.count:
+        return facts
+    if isinstance(found, Levels):
+        return facts | {"Seen once": f"{found.single:,}"}
+    dated = data.types[name] == "date"
+    low, lower, median, upper, high = (value_text(v, dated) for v in found.percentiles[::25])
+    if dated:
+        return facts | {"First": low, "Median": median, "Last": high}
+    return facts | {
+        "Mean": number_text(found.mean),
+        "Median": median,
+        "Deviation": number_text(found.deviation),
+        "Skew": f"{found.skew:.2f}",
+        "Range": f"{low} to {high}",
+        "Middle half": f"{lower} to {upper}",
+    }
+
+
+def least(values: np.ndarray, most: int) -> np.ndarray:
+    """The places of the least values, in order. Gaps never count, and of a tie the first do."""
+    if len(values) > most:
+        limit = np.partition(values, most - 1)[most - 1]
+        places = np.flatnonzero(values <= np.fmin(limit, np.inf))
+    else:
+        places = np.flatnonzero(~np.isnan(values))
+    return places[np.argsort(values[places], kind="stable")[:most]]
+
+
+def extremes(column: pd.Series, most: int = 3) -> dict[str, pd.Series]:
+    """The lowest and highest values, or the rarest levels, as text by row number."""
+    if is_ordered(column):
+        values, dated = numbers_of(column), column.dtype.kind == "M"
+        titles = ("Earliest", "Latest") if dated else ("Lowest", "Highest")
+        ends = zip(titles, (least(values, most), least(-values, most)), strict=True)
+        return {
+            title: pd.Series([value_text(v, dated) for v in values[at]], column.index[at] + 1, str)
+            for title, at in ends
+        }
+    codes = pd.Categorical(column).codes.astype(np.intp)
+    sizes = np.where(codes < 0, np.nan, np.bincount(codes + 1)[codes + 1])
+    rarest = column.iloc[least(sizes, most)].astype("str")
+    return {"Rarest": rarest.set_axis(rarest.index + 1)}
+
+
+def word_counts(texts: pd.Series) -> pd.Series:
+    """The rows that hold each word, the commonest first. English filler words are left out."""
+    words = texts.dropna().astype("str").str.lower().str.findall(r"[^\W\d_]{2,}")
+    each_once = words.map(set).explode().dropna()
+    counts = each_once[~each_once.isin(ENGLISH_STOP_WORDS)].value_counts()
+    return counts.sort_index().sort_values(ascending=False, kind="stable")
