@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
-from preplab.runtime.words import shorten
+from preplab.runtime.words import number, shorten
 from preplab.stats.profile import Spread, numbers_of
 
 # Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
@@ -28,6 +28,11 @@ GAP = "(gap)"
 def safe(text: object, limit: int = 34) -> str:
     """The user's text, such that plotly shows it as typed."""
     return html.escape(shorten(str(text), limit), quote=False).replace("%{", "&#37;{")
+
+
+def cell(value: float) -> str:
+    """A value of a column. Four digits take no comma, since they may be a year."""
+    return f"{value:.5g}" if 1000 <= abs(value) < 10_000 else number(value)
 
 
 def colour(name: str, place: int = 0) -> str:
@@ -144,7 +149,7 @@ def bin_edges(values: np.ndarray, bins: int = 40) -> np.ndarray:
 def histogram(
     columns: Mapping[str, pd.Series], x: str, stack: bool = False, **layout: Any
 ) -> go.Figure:
-    """Columns over the first one's bins. Levels get a bar each."""
+    """Columns over the same bins. Levels get a bar each."""
     first = next(iter(columns.values()))
     if first.dtype.kind not in "fuM":
         counts = pd.DataFrame(
@@ -153,9 +158,7 @@ def histogram(
         counts = counts.loc[counts.sum(axis=1).sort_values(ascending=False).index]
         return bars(counts, "Rows", "levels", barmode="stack" if stack else "group")
     values = {name: numbers_of(column) for name, column in columns.items()}
-    edges = bin_edges(
-        np.concatenate(list(values.values())) if stack else next(iter(values.values()))
-    )
+    edges = bin_edges(np.concatenate(list(values.values())))
     traces = [
         {
             "type": "bar",
@@ -170,6 +173,15 @@ def histogram(
     if first.dtype.kind == "M":
         layout["xaxis"] = {"type": "date"}
     return figure(traces, x, "Rows", barmode="stack" if stack else "overlay", **layout)
+
+
+def apart(chart: go.Figure) -> list[go.Figure]:
+    """Each series of a histogram as a chart of its own, all on the same axes."""
+    top = max(1, *(trace.y.max() for trace in chart.data)) * 1.05
+    return [
+        go.Figure([trace], chart.layout).update_layout(showlegend=False, yaxis_range=[0, top])
+        for trace in chart.data
+    ]
 
 
 def boxes(spreads: Mapping[Any, Spread], series: str, value: str = "Value") -> go.Figure:
@@ -199,9 +211,8 @@ def boxes(spreads: Mapping[Any, Spread], series: str, value: str = "Value") -> g
 
 def sampled(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, str]:
     rows = sample_rows(table, POINTS, seed)
-    return rows, f"A seeded sample of {len(rows):,} of {len(table):,} rows." if len(rows) < len(
-        table
-    ) else ""
+    note = f"A seeded sample of {len(rows):,} of {len(table):,} rows."
+    return rows, note if len(rows) < len(table) else ""
 
 
 def points(
@@ -230,7 +241,11 @@ def points_by_target(rows: pd.DataFrame, target: pd.Series | None, classes: bool
             "cmax": target.quantile(0.98),
         }
         bar = {"title": {"text": safe(target.name, 16)}, "thickness": 12}
-        return [points(rows, target.to_numpy(), colorbar=bar, **scale)]
+        known = target.notna()
+        traces = [points(rows[known], target[known].to_numpy(), colorbar=bar, **scale)]
+        if known.all():
+            return traces
+        return [traces[0] | {"name": "Known"}, points(rows[~known], NEUTRAL, GAP)]
     labels = class_names(target)
     top = labels.value_counts().index[: len(CLASSES) - 1]
     traces = [
@@ -241,9 +256,8 @@ def points_by_target(rows: pd.DataFrame, target: pd.Series | None, classes: bool
 
 
 def class_names(target: pd.Series) -> pd.Series:
-    return (
-        (target.astype("int64") if target.dtype == "float64" else target).astype("str").fillna(GAP)
-    )
+    names = target.astype("str")
+    return (names.str.removesuffix(".0") if target.dtype == "float64" else names).fillna(GAP)
 
 
 def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
