@@ -37,20 +37,21 @@ def distribution() -> None:
 def rows() -> None:
     table = outliers.flagged_rows(step)
     config = {
-        "Put back": st.column_config.CheckboxColumn(width=88),
-        "Row": st.column_config.NumberColumn(width=62),
+        "Put back": st.column_config.CheckboxColumn(width=84),
+        "Row": st.column_config.NumberColumn(width=56),
         "Score": st.column_config.NumberColumn(format="%.3f", width=56),
-        "Why": st.column_config.TextColumn(width=560),
     }
-    if table.empty or (chosen and chosen.action == "clip"):
-        views.table(
-            table.drop(columns="Put back"), "No row is beyond the cut.", column_config=config
-        )
+    note = f"The most unusual first, up to {outliers.MOST_LISTED}. {outliers.reasons_note(step)}"
+    if table.empty:
+        st.info("No row is beyond the cut.")
+        return
+    if chosen and chosen.action == "clip":
+        views.table(table.drop(columns="Put back"), column_config=config)
+        st.caption(note)
         return
 
-    numbers = set(
-        outliers.put_back_rows(step)
-    )  # Shared by the calls below: several ticks can arrive at once.
+    # Shared by the calls below: several ticks can arrive at once.
+    numbers = set(outliers.put_back_rows(step))
 
     def put_back(row: int, _: str, ticked: bool) -> Edits:
         (numbers.add if ticked else numbers.discard)(int(table["Row"].iloc[row]))
@@ -68,10 +69,7 @@ def rows() -> None:
         column_config=config,
         disabled=["Row", "Score", "Why"],
     )
-    st.caption(
-        f"The most unusual first, up to {outliers.MOST_LISTED}. Tick a row that you know "
-        "is real. sd: standard deviations from the median."
-    )
+    st.caption(f"{note} Tick a row that you know is real.")
 
 
 if chosen:

@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from sklearn.pipeline import Pipeline
 
 from preplab.charts import figures
 from preplab.engine.run import StepRun
+from preplab.portable.detecting import Fences
 from preplab.runtime.words import count, number
 from preplab.stats.profile import spreads, varied_first
 from preplab.steps.outliers import Detector
 from preplab.steps.verdicts import Verdict
 
 MOST_LISTED = 500
+REASON_LETTERS = 64  # What the Why column holds on a laptop's screen.
 
 
 def _method(step: StepRun[Detector]) -> Detector:
@@ -55,12 +56,27 @@ def main_chart(step: StepRun[Detector]) -> go.Figure:
     return chart
 
 
+def _fences(step: StepRun[Detector]) -> Fences | None:
+    """The fitted rule, if the method judges one column at a time."""
+    detector = _verdict(step).detector
+    return detector if isinstance(detector, Fences) else None
+
+
+def _limits(fences: Fences) -> np.ndarray:
+    """The lower limits, and the upper."""
+    return np.asarray(fences.transform(np.outer([-np.inf, np.inf], np.ones(len(fences.low_)))))
+
+
 def _deviations(step: StepRun[Detector], rows: pd.Index) -> pd.DataFrame:
-    """How far these rows lie from each column's median, in standard deviations."""
+    """How far out these rows lie: by a rule's own measure, or in deviations from the median."""
     names = _verdict(step).scores.columns
+    values = step.before.features.loc[rows, names]
+    if fences := _fences(step):
+        inside = np.clip(values.to_numpy(), fences.low_, fences.high_)
+        return ((values - inside) / fences.spread_).fillna(0)
     found = spreads(step.before, names).values()
     centres, widths = [s.percentiles[50] for s in found], [s.deviation or np.inf for s in found]
-    return ((step.run.table.frame[names].loc[rows] - centres) / widths).fillna(0)
+    return ((values - centres) / widths).fillna(0)
 
 
 def _most_unusual(step: StepRun[Detector], rows: int) -> pd.Index:
@@ -95,32 +111,64 @@ def without_outliers(step: StepRun[Detector], name: str) -> pd.Series:
 
 def distributions(step: StepRun[Detector], name: str) -> list[go.Figure]:
     columns = {"Before": step.before.features[name], "After": without_outliers(step, name)}
-    return [figures.histogram({side: column}, name) for side, column in columns.items()]
+    return figures.apart(figures.histogram(columns, name))
+
+
+def _reasons(step: StepRun[Detector], rows: pd.Index) -> list[str]:
+    deviations, fences = _deviations(step, rows), _fences(step)
+    names, limits = deviations.columns, _limits(fences) if fences and fences.rule == "iqr" else None
+
+    def evidence(at: int, far: float) -> str:
+        if limits is None:
+            return f"{far:+.1f} sd"
+        low, high = map(figures.cell, limits[:, at])
+        return f"above {high}" if far > 0 else f"below {low}"
+
+    def reason(far: np.ndarray, values: np.ndarray) -> str:
+        sizes = np.abs(far)
+        least = fences.factor if fences else max(1, sizes.max() / 3)
+        parts = [
+            f"{names[at]} is {figures.cell(values[at])} ({evidence(at, far[at])})"
+            for at in np.argsort(-sizes, kind="stable")[: (sizes > least).sum()]
+        ]
+        return _as_many_as_fit(parts) or "No single column: the combination is rare"
+
+    values = step.before.features.loc[rows, names]
+    return list(map(reason, deviations.to_numpy(), values.to_numpy()))
+
+
+def _as_many_as_fit(parts: list[str]) -> str:
+    text = ""
+    for shown in range(1, len(parts) + 1):
+        more = [f"{len(parts) - shown:,} more"] if shown < len(parts) else []
+        longer = "; ".join([*parts[:shown], *more])
+        if text and len(longer) > REASON_LETTERS:
+            break
+        text = longer
+    return text
+
+
+def reasons_note(step: StepRun[Detector]) -> str:
+    """How to read the Why column of `flagged_rows`."""
+    if not (fences := _fences(step)):
+        return (
+            "The method judges whole rows, so Why gives the values that stand out most, in "
+            "standard deviations (sd) from the median."
+        )
+    if fences.rule == "iqr":
+        return "Why gives the values beyond their column's limit, the furthest first."
+    return "Why gives the values beyond the threshold, in standard deviations (sd) from the mean."
 
 
 def flagged_rows(step: StepRun[Detector]) -> pd.DataFrame:
     """The most unusual rows, each with the columns that make it so."""
     verdict, rows = _verdict(step), _most_unusual(step, MOST_LISTED)
-    deviations = _deviations(step, rows)
-    names, values = (
-        deviations.columns,
-        step.run.table.frame[deviations.columns].loc[rows].to_numpy(),
-    )
-    reasons = []
-    for far, row in zip(deviations.to_numpy(), values, strict=True):
-        worst = [
-            at
-            for at in np.argsort(-np.abs(far))[:3]
-            if abs(far[at]) >= max(1, np.abs(far).max() / 3)
-        ]
-        parts = [f"{names[at]} is {number(row[at])} ({far[at]:+.1f} sd)" for at in worst]
-        reasons.append("; ".join(parts) or "No single column: the combination is rare")
     return pd.DataFrame(
         {
             "Put back": rows.isin(verdict.overruled),
             "Row": rows + 1,
             "Score": -verdict.scores.values[rows].to_numpy(),
-            "Why": reasons,
+            "Why": _reasons(step, rows),
         }
     )
 
@@ -165,13 +213,10 @@ def class_chart(step: StepRun[Detector]) -> go.Figure:
 
 def learned(step: StepRun[Detector]) -> pd.DataFrame:
     scores = _verdict(step).scores
-    if isinstance(scores.detector, Pipeline):
+    if fences := _fences(step):
+        low, high = _limits(fences)
+        facts = {"Lower limit": low, "Upper limit": high}
+    else:
         fill, scale = scores.detector[0].statistics_, scores.detector[1]
         facts = {"Gaps scored as": fill, "Mean": scale.mean_, "Deviation": scale.scale_}
-    else:
-        fences = _verdict(step).detector
-        low, high = np.asarray(
-            fences.transform(np.outer([-np.inf, np.inf], np.ones(len(scores.columns))))
-        )
-        facts = {"Lower limit": low, "Upper limit": high}
     return pd.DataFrame({"Column": scores.columns, **facts})
