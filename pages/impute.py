@@ -26,11 +26,7 @@ def compare() -> None:
         step.before.recall("imputers"),
     )
     if errors is not None:
-        means = errors.mean().sort_values()
-        st.markdown(
-            "Average error: "
-            + " · ".join(f"{name} **{error:.2f}**" for name, error in means.items())
-        )
+        st.markdown(impute.comparison_outcome(step, errors))
         views.chart(impute.comparison_chart(errors), "imputers")
 
 

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from preplab.charts import figures
 from preplab.engine.run import StepRun
 from preplab.portable.filling import ModelFill
-from preplab.runtime.words import count, number
+from preplab.runtime.words import count
 from preplab.stats.profile import gap_counts
 from preplab.steps.impute import Impute
 
@@ -78,9 +78,26 @@ def gap_map(step: StepRun[Impute]) -> go.Figure:
     )
 
 
+def comparison_outcome(step: StepRun[Impute], errors: pd.DataFrame) -> str:
+    """Each method's average error, the best first. A column counts as often as it has gaps."""
+    gaps = gap_counts(step.before)[errors.index]
+    means = pd.Series(np.average(errors, 0, gaps if gaps.any() else None), errors.columns)
+    ranking = " · ".join(f"{name} **{error:.2f}**" for name, error in means.sort_values().items())
+    if not gaps.any():
+        return f"None of these columns has gaps, but if they had, the errors would be: {ranking}"
+    where = f"{count(gaps.sum(), 'gap')} in {count(len(gaps), 'column')}"
+    return f"Average error for the {where}: {ranking}"
+
+
 def comparison_chart(errors: pd.DataFrame) -> go.Figure:
     chart = figures.bars(errors, "Error on hidden values (1 = the column's own spread)", most=10)
     return chart.update_layout(height=min(480, 130 + 14 * errors.head(10).size))
+
+
+def _as_text(fill: object) -> str:
+    if isinstance(fill, pd.Timestamp):
+        return str(fill).removesuffix(" 00:00:00")
+    return figures.cell(fill) if isinstance(fill, float) else str(fill)
 
 
 def learned(step: StepRun[Impute]) -> pd.DataFrame:
@@ -94,7 +111,7 @@ def learned(step: StepRun[Impute]) -> pd.DataFrame:
                 fills |= dict.fromkeys(predicted, "(predicted from other columns)")
             values = getattr(route.estimator, "statistics_", [])
             for name, value in zip(route.columns, values, strict=False):
-                fills[name] = number(value) if isinstance(value, float) else str(value)
+                fills[name] = _as_text(value)
     table = pd.DataFrame({"Gaps": gaps, "Filled with": pd.Series(fills, dtype="str")}).loc[
         gaps.index
     ]
