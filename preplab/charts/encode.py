@@ -58,7 +58,11 @@ def outcome(step: StepRun[Encode]) -> str:
         after = step.after.features.shape[1]
         return f"**{count(before, 'column')}** before, **{after:,}** after."
     after = before - len(table) + table["Columns"].sum()
-    return f"One-hot would turn **{count(before, 'column')}** into **{after:,}**."
+    dummies = f"One-hot would turn **{count(before, 'column')}** into **{after:,}**."
+    dates = "Dates would be split into parts."
+    if table.empty:
+        return dates
+    return f"{dummies} {dates}" if has_dates(step) else dummies
 
 
 def main_chart(step: StepRun[Encode]) -> go.Figure | None:
