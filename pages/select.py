@@ -14,8 +14,11 @@ def why() -> None:
     vif = select.fitted(step, "vif")
     names = list(dict.fromkeys([*(vif.dropped if vif else []), *select.vifs_before(step).index]))
     name = views.pick_column(names, key=step.name)
-    st.markdown(step.after.remember(("why", name), lambda: select.explain_vif(step, name)))
-    st.caption("The regression of this column on the other measures. VIF is 1 / (1 − R²).")
+    equation, note = step.after.remember(
+        ("why", name), lambda: (select.explain_vif(step, name), select.vif_note(step, name))
+    )
+    st.markdown(equation)
+    st.caption(note)
     if chart := select.elimination_chart(step):
         views.chart(chart, "elimination")
 

@@ -9,7 +9,6 @@ from preplab.engine.run import StepRun
 from preplab.fast.moments import correlations, is_constant
 from preplab.fast.selectors import variance_of
 from preplab.fast.vif import independent_columns
-from preplab.portable.sampling import sample_rows
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, number, plain, quote
 from preplab.steps.inputs import need_complete
@@ -18,8 +17,7 @@ from preplab.steps.routes import measures, numeric
 from preplab.steps.select import Select
 
 INFINITE = 1e4  # Where the bar of an infinite VIF ends, at least.
-REGRESSION_CELLS = 1_000_000
-MOST_IN_MAP, MOST_BARS = 20, 12
+MOST_IN_MAP, MOST_VARIANCES, MOST_VIFS = 20, 16, 40
 
 
 def fitted(step: StepRun[Select], name: str) -> FittedOperation | None:
@@ -57,36 +55,37 @@ def learned(step: StepRun[Select]) -> pd.DataFrame:
     )
 
 
+def _label(value: float) -> str:
+    return "∞" if np.isinf(value) else number(value)
+
+
+def _change(before: float, after: float) -> str:
+    ends = [_label(before), "dropped" if np.isnan(after) else _label(after)]
+    return " → ".join(dict.fromkeys(ends))
+
+
 def _before_and_after(
-    step: StepRun[Select], before: pd.Series, after: pd.Series, value: str, limit: float | None
+    step: StepRun[Select], table: pd.DataFrame, value: str, limit: float | None, note: str
 ) -> go.Figure:
-    table = pd.DataFrame({"Before": before})
-    if step.settings:
-        table["After"] = after.reindex(before.index).where(
-            before.index.isin(step.after.features.columns)
-        )
-    labels = [
-        ["" if name == "Before" else "dropped" if pd.isna(v) else "" for v in column]
-        for name, column in table.items()
-    ]
-    finite = table.to_numpy()[np.isfinite(table.to_numpy()) & (table.to_numpy() > 0)]
-    low, high = (
-        min(finite.min(initial=1), limit or np.inf) / 2,
-        max(INFINITE, finite.max(initial=0) * 3),
-    )
+    """After lies on top of Before, which it never exceeds. It is a gap for a dropped column."""
+    labels = list(map(_change, table["Before"], table["After"]))
+    table = table if step.settings else table[["Before"]]
+    values = table.to_numpy()
+    finite = values[np.isfinite(values) & (values > 0)]
+    low = min(finite.min(initial=1), limit or np.inf) / 2
+    drawn = table.clip(low, max(INFINITE, finite.max(initial=0) * 3))
     line = figures.rule(limit, f" limit {number(limit)}", log=True) if limit else {}
-    chart = figures.bars(
-        table.clip(low, high).fillna(low), f"{value} (log scale)", most=MOST_BARS, **line
-    )
-    for trace, (_, column), words in zip(chart.data, table.items(), labels, strict=True):
-        text = [
-            w or ("∞" if np.isinf(v) else number(v)) for w, v in zip(words, column, strict=True)
-        ]
-        trace.update(text=text[:MOST_BARS], hovertemplate="%{hovertext}: %{text}")
-    end = table.clip(low, high).head(MOST_BARS).max(axis=None)
-    return chart.update_xaxes(
-        type="log", dtick=1, range=np.log10([low, max(end, limit or 0, low * 4) * 1.8])
-    )
+    chart = figures.bars(drawn, f"{value} (log scale)", most=len(table), barmode="overlay", **line)
+    chart.update_traces(customdata=labels, hovertemplate="%{hovertext}: %{customdata}")
+    start, end = np.log10([low, max(drawn.max(axis=None), limit or 0, low * 4)])
+    # In a column of their own, where the limit's line cannot strike them through.
+    column = {"x": np.full(len(labels), 10**end), "y": chart.data[0].y, "text": labels}
+    look = {"mode": "text", "textposition": "middle right", "hoverinfo": "skip"}
+    chart.add_scatter(**column, **look, showlegend=False, cliponaxis=False)
+    room = (end - start) * max(map(len, labels)) / 42
+    chart.update_xaxes(type="log", dtick=1 + (end - start) // 9, range=[start, end + room])
+    chart.update_yaxes(autorange=False, range=[len(table) - 0.5, -0.5])
+    return chart.update_layout(meta=note, height=max(200, 90 + 17 * len(table)))
 
 
 def variance_chart(step: StepRun[Select]) -> go.Figure | None:
@@ -98,10 +97,13 @@ def variance_chart(step: StepRun[Select]) -> go.Figure | None:
         return pd.Series(found, names, dtype=float).sort_values()
 
     variances, rule = step.before.remember("variances", measure), _filters(step).variance
+    if variances.empty:
+        return None
+    shown = variances.head(MOST_VARIANCES)
+    sides = {"Before": shown, "After": shown.where(shown.index.isin(step.after.features.columns))}
+    note = figures.showing(len(shown), len(variances), "columns: those that vary least")
     limit = rule.threshold if rule else None
-    return (
-        _before_and_after(step, variances, variances, "Variance", limit) if len(variances) else None
-    )
+    return _before_and_after(step, pd.DataFrame(sides), "Variance", limit, note)
 
 
 def all_vifs(matrix: pd.DataFrame) -> pd.Series:
@@ -139,9 +141,13 @@ def vifs_before(step: StepRun[Select]) -> pd.Series:
 def vif_chart(step: StepRun[Select]) -> go.Figure:
     before, matrix = vifs_before(step), _measure_correlations(step)
     left = matrix.index.intersection(step.after.features.columns)
+    table = before.to_frame("Before").assign(After=all_vifs(matrix.loc[left, left]))
+    # The kept measures have first call on the room, since they are what a model gets.
+    first = table.sort_values("After", ascending=False, kind="stable").index[:MOST_VIFS]
+    note = figures.showing(len(first), len(table), "measures: the kept first, by their final VIF")
     rule = _filters(step).vif
     limit = rule.threshold if rule else None
-    return _before_and_after(step, before, all_vifs(matrix.loc[left, left]), "VIF", limit)
+    return _before_and_after(step, table[table.index.isin(first)], "VIF", limit, note)
 
 
 def main_chart(step: StepRun[Select]) -> go.Figure | None:
@@ -166,48 +172,73 @@ def elimination_chart(step: StepRun[Select]) -> go.Figure | None:
     chart = figures.bars(
         table.to_frame("Before"), "VIF when it was dropped (log scale)", "drops", **line
     )
-    text = ["∞" if np.isinf(vif) else number(vif) for vif in turns.head(figures.MOST_BARS)]
+    text = list(map(_label, turns.head(figures.MOST_BARS)))
     chart.update_traces(text=text, hovertemplate="%{hovertext}: %{text}")
     return chart.update_xaxes(type="log", dtick=1, range=[0, np.log10(table.max() * 2)])
 
 
+def _rivals(step: StepRun[Select], name: str) -> list[str]:
+    """The other measures that were there when this one was dropped, or else at the end."""
+    gone = {name}
+    for operation in step.operations:
+        turns = list(operation.dropped)
+        if name in turns:
+            if operation.name == "vif":  # The only filter that judges anew after each drop.
+                gone.update(turns[: turns.index(name)])
+            break
+        gone.update(turns)
+    return [other for other in _measure_correlations(step) if other not in gone]
+
+
+def _regression(step: StepRun[Select], name: str) -> tuple[pd.Series, float]:
+    """A column on its rivals: the weights in standard deviations, and 1 − R²."""
+    matrix, rivals = _measure_correlations(step), _rivals(step, name)
+    basis = independent_columns(matrix.loc[rivals, rivals].to_numpy(), range(len(rivals)))
+    terms = [rivals[at] for at in basis]
+    links = matrix.loc[terms, name]
+    weights = pd.Series(np.linalg.solve(matrix.loc[terms, terms], links), terms)
+    unexplained = float(1 - weights @ links)
+    return weights, unexplained if unexplained > 1e-11 else 0.0
+
+
 def explain_vif(step: StepRun[Select], name: str) -> str:
     """The regression behind a column's VIF, on the measures that were there at its turn."""
-    from statsmodels.regression.linear_model import OLS
+    weights, unexplained = _regression(step, name)
+    # Enough digits that only an exact fit reads as 1.
+    digits = max(2, int(np.ceil(-np.log10(unexplained))) + 1) if 0 < unexplained < 0.01 else 2
+    fit = f"R² = {1 - unexplained:.{digits}f}"
+    shown = list(weights.abs().nlargest(4).loc[lambda sizes: sizes > 1 / 50].index)
+    if not shown:
+        return f"No other measure says much about {quote(name)}, {fit}"
+    rows = step.before.features[[name, *shown]]
+    means, spread = rows.mean(), rows.std()
+    slopes = weights[shown] * spread[name] / spread[shown]
+    terms = [f"{_sign(slope)} {_slope(abs(slope))}·{quote(term)}" for term, slope in slopes.items()]
+    if (weights.drop(shown).abs() > 1 / 1000).any():
+        terms.append("+ …")
+    elif abs(constant := means[name] - slopes @ means[shown]) > spread[name] / 1000:
+        terms.append(f"{_sign(constant)} {number(abs(constant))}")
+    return f"{quote(name)} ≈ {' '.join(terms).removeprefix('+ ')}, {fit}"
 
-    matrix, operation = _measure_correlations(step), fitted(step, "vif")
-    turns = list(operation.dropped) if operation else []
-    gone = {name, *turns[: turns.index(name)]} if name in turns else {name}
-    others = [other for other in matrix if other not in gone]
-    others = [
-        others[at]
-        for at in independent_columns(matrix.loc[others, others].to_numpy(), range(len(others)))
-    ]
-    weights = pd.Series(
-        np.linalg.solve(matrix.loc[others, others], matrix.loc[others, name]), others
+
+def vif_note(step: StepRun[Select], name: str) -> str:
+    """Which measures `explain_vif` regresses on, and the VIF that follows."""
+    unexplained, rivals = _regression(step, name)[1], len(_rivals(step, name))
+    vif = _label(1 / unexplained if unexplained else np.inf)
+    if not step.settings:
+        when = ""
+    elif name in step.after.features:
+        when = " kept with it"
+    else:
+        when = " still there when it was dropped"
+    return (
+        f"The regression of this column on the {count(rivals, 'other measure')}{when}. "
+        f"Its VIF is 1 / (1 − R²) = {vif}."
     )
-    terms = list(weights.abs().nlargest(40).index)
-    table = step.before.features[[name, *terms]]
-    rows = sample_rows(table, REGRESSION_CELLS // table.shape[1], step.run.recipe.seed)
-    centred, spread = rows - rows.mean(), rows.std().replace(0, 1)
-    fit = OLS(centred[name], centred[terms] / spread[terms]).fit()
-    slopes = fit.params / spread[terms]
-    shown = [
-        term
-        for term in fit.params.abs().nlargest(4).index
-        if abs(fit.params[term]) > spread[name] / 50
-    ]
-    equation = " ".join(
-        f"{'−' if slopes[t] < 0 else '+'} {_slope(abs(slopes[t]))}·{quote(t)}" for t in shown
-    )
-    more = " + …" if (fit.params.drop(shown).abs() > spread[name] / 1000).any() else ""
-    constant = rows[name].mean() - slopes @ rows[terms].mean()
-    if not more and abs(constant) > spread[name] / 1000:
-        more = f" {'−' if constant < 0 else '+'} {number(abs(constant))}"
-    sample = f" (on a seeded sample of {len(rows):,} rows)" if len(rows) < len(table) else ""
-    right_side = (equation + more).strip().removeprefix("+ ")
-    digits = 3 if 0.99 < fit.rsquared < 0.9995 else 2
-    return f"{quote(name)} ≈ {right_side}, R² = {fit.rsquared:.{digits}f}{sample}"
+
+
+def _sign(value: float) -> str:
+    return "−" if value < 0 else "+"
 
 
 def _slope(value: float) -> str:
