@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components import background, controls, forms, layout, state, views, widgets
-from preplab.charts import pca
+from preplab.charts import figures, pca
 from preplab.recipe.schema import Edits
 from preplab.steps.pca import Pca
 
@@ -29,6 +29,12 @@ def scores(dimensions: int, arrows: bool = False) -> None:
 def loadings() -> None:
     views.bullets(pca.in_words(step, 3))
     views.chart(pca.loadings_map(step), "loadings")
+    with st.expander("As a table", type="compact"):
+        table = pca.loadings_table(step)
+        config = dict.fromkeys(table.columns[1:], st.column_config.NumberColumn(format="%.3f"))
+        views.table(table, column_config=config | {"Column": st.column_config.Column(pinned=True)})
+        if note := figures.showing(len(config), len(pca.components(step)), "components"):
+            st.caption(note)
     with st.expander("Every component in words", type="compact"):
         views.bullets(pca.in_words(step, 200))
 

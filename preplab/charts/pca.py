@@ -12,6 +12,7 @@ from preplab.steps.pca import Pca, Spectrum
 from preplab.steps.routes import steps_of
 
 MOST_SHOWN = 60
+MAP_COLUMNS, MAP_COMPONENTS = 15, 10
 
 
 def _fitted(step: StepRun[Pca]) -> tuple[Spectrum, list[str], list[str]]:
@@ -96,11 +97,16 @@ def _loadings(step: StepRun[Pca]) -> pd.DataFrame:
 
 
 def colour_choices(step: StepRun[Pca]) -> list[str]:
-    """The target, then the file's categories."""
-    categories = [
-        name for name, column in step.run.table.columns.items() if column.type == "category"
-    ]
-    return list(dict.fromkeys([*filter(None, [step.run.roles.target]), *categories]))
+    """The target, then the file's categories, then its numbers."""
+    columns = step.run.table.columns
+    names = [n for kind in ("category", "number") for n in columns if columns[n].type == kind]
+    return list(dict.fromkeys([*filter(None, [step.run.roles.target]), *names]))
+
+
+def _has_classes(step: StepRun[Pca], name: str | None) -> bool:
+    if name is None or name == step.run.roles.target:
+        return bool(step.run.roles.classes)
+    return step.run.table.columns[name].type != "number"
 
 
 def scores(
@@ -110,9 +116,7 @@ def scores(
     spectrum, _, outputs = _fitted(step)
     rows, note = figures.sampled(step.after.features[axes], step.run.recipe.seed)
     values = step.run.table.frame[colour].loc[rows.index] if colour else None
-    traces = figures.points_by_target(
-        rows, values, colour != step.run.roles.target or bool(step.run.roles.classes)
-    )
+    traces = figures.points_by_target(rows, values, _has_classes(step, colour))
     titles = [f"{axis} ({spectrum.shares[outputs.index(axis)]:.1%})" for axis in axes]
     if len(axes) == 3:
         scene = {
@@ -129,9 +133,14 @@ def scores(
             xaxis={"visible": False},
             yaxis={"visible": False},
         )
-    marks = _arrows(_loadings(step)[axes], rows.abs().quantile(0.99).min()) if arrows else []
-    chart = figures.figure(traces, titles[0], titles[1], note, annotations=marks, height=380)
-    return chart.update_traces(marker_opacity=0.3) if arrows else chart
+    chart = figures.figure(traces, titles[0], titles[1], note, height=380)
+    if not arrows:
+        return chart
+    weights = _loadings(step)[axes]
+    marks = _arrows(weights, rows.abs().quantile(0.99).min())
+    drawn = "columns as arrows: the strongest whose labels do not overlap"
+    note = f"{note} {figures.showing(len(marks), len(weights), drawn)}".strip()
+    return chart.update_layout(annotations=marks, meta=note).update_traces(marker_opacity=0.3)
 
 
 def _arrows(weights: pd.DataFrame, reach: float) -> list[dict]:
@@ -156,13 +165,21 @@ def _arrows(weights: pd.DataFrame, reach: float) -> list[dict]:
 
 
 def loadings_map(step: StepRun[Pca]) -> go.Figure:
-    weights = _loadings(step).iloc[:, :10]
-    shown = weights.loc[
-        (weights**2 * _fitted(step)[0].shares[: weights.shape[1]]).sum(axis=1).nlargest(15).index
+    """Every component's strongest column, then every one's second, while there is room."""
+    every = _loadings(step)
+    weights = every.iloc[:, :MAP_COMPONENTS]
+    by_rank = np.argsort(-weights.abs().to_numpy(), axis=0, kind="stable")
+    shown = weights.iloc[pd.unique(by_rank.ravel())[:MAP_COLUMNS]]
+    notes = [
+        figures.showing(len(shown), len(every), "columns: the strongest of each component"),
+        figures.showing(shown.shape[1], every.shape[1], "components"),
     ]
-    return figures.heat_map(
-        shown, "Loading", figures.showing(len(shown), len(weights), "columns: the strongest")
-    )
+    return figures.heat_map(shown, "Loading", " ".join(filter(None, notes)))
+
+
+def loadings_table(step: StepRun[Pca]) -> pd.DataFrame:
+    """Every column's weight in the first `MOST_SHOWN` components."""
+    return _loadings(step).iloc[:, :MOST_SHOWN].reset_index(names="Column")
 
 
 def in_words(step: StepRun[Pca], most: int = 8) -> list[str]:
