@@ -78,11 +78,12 @@ def _before_and_after(
     chart = figures.bars(drawn, f"{value} (log scale)", most=len(table), barmode="overlay", **line)
     chart.update_traces(customdata=labels, hovertemplate="%{hovertext}: %{customdata}")
     start, end = np.log10([low, max(drawn.max(axis=None), limit or 0, low * 4)])
+    gap = (end - start) / 40
     # In a column of their own, where the limit's line cannot strike them through.
-    column = {"x": np.full(len(labels), 10**end), "y": chart.data[0].y, "text": labels}
+    column = {"x": np.full(len(labels), 10 ** (end + gap)), "y": chart.data[0].y, "text": labels}
     look = {"mode": "text", "textposition": "middle right", "hoverinfo": "skip"}
     chart.add_scatter(**column, **look, showlegend=False, cliponaxis=False)
-    room = (end - start) * max(map(len, labels)) / 42
+    room = gap + (end - start) * max(map(len, labels)) / 42
     chart.update_xaxes(type="log", dtick=1 + (end - start) // 9, range=[start, end + room])
     chart.update_yaxes(autorange=False, range=[len(table) - 0.5, -0.5])
     return chart.update_layout(meta=note, height=max(200, 90 + 17 * len(table)))
