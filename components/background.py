@@ -8,14 +8,12 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from components import state
-from preplab.engine.roles import column_types
 from preplab.engine.run import START, Run, StepRun, stages_up_to
-from preplab.reading.table import read_table, table_key
+from preplab.engine.tables import column_types, file_key, read_file
 from preplab.recipe.matching import fit_to_columns
 from preplab.runtime import jobs
 from preplab.runtime.cache import SHARED
 from preplab.runtime.progress import Cancelled
-from preplab.runtime.words import listing
 
 Result = TypeVar("Result")
 QUIET_SECONDS = 0.5
@@ -79,15 +77,13 @@ def open_run() -> Run:
     """The project's recipe on its table. Settings for columns that it lacks are left aside."""
     project = state.current()
     source, recipe = project.source, project.recipe
-    key = table_key(source, recipe.read, recipe.columns)
-    table = wait("read", key, lambda: read_table(source, recipe.read, recipe.columns, SHARED))
+    key = file_key(source, recipe)
+    table = wait("read", key, lambda: read_file(source, recipe, SHARED))
     fitting, misfits = fit_to_columns(recipe, column_types(table))
     if misfits:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(
-                f"Not in use: settings for {listing(misfits)}, as no such column "
-                "of the right type is here."
-            )
+            more = f" And {len(misfits) - 3} more." if len(misfits) > 3 else ""
+            st.warning(" ".join(misfits[:3]) + more, title="Some settings are not in use")
             st.button("Remove them", on_click=state.replace_recipe, args=(fitting,))
     return Run(source, table, fitting, SHARED)
 

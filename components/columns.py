@@ -6,7 +6,7 @@ import streamlit as st
 
 from components import controls, forms, state, widgets
 from preplab.charts import data, figures
-from preplab.engine.roles import fits_both_tasks, guess_task
+from preplab.engine.roles import fits_both_tasks, target_edits
 from preplab.engine.run import Run
 from preplab.reading.options import ColumnType, Role
 from preplab.recipe.schema import REMOVE, Edits, Recipe
@@ -29,9 +29,7 @@ def target(run: Run) -> None:
     def choose(name: str | None) -> Edits:
         if name is None:
             return {("target",): REMOVE}
-        edits: dict[Path, Any] = {
-            ("target",): {"column": name, "task": guess_task(run.table.frame[name])}
-        }
+        edits = dict(target_edits(run.table, name))
         if not (run.recipe.target or run.recipe.split):
             edits["split",] = state.recall(("split",), {"method": "random"})
         return edits

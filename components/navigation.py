@@ -7,10 +7,13 @@ import streamlit as st
 from preplab.engine.run import STAGES, START, Run
 from preplab.engine.stage import Stage
 from preplab.runtime.errors import PrepError
+from preplab.runtime.words import count
 from preplab.steps.registry import STEPS
 
 FOLDER = Path(__file__).resolve().parent.parent / "pages"
 TITLES = {
+    START: STAGES[START],
+    "derive": "Derive",
     **STAGES,
     "evaluate": "Evaluate",
     "export": "Export",
@@ -19,6 +22,7 @@ TITLES = {
 }
 ICONS = {
     "data": "table",
+    "derive": "function",
     **{name: step.icon for name, step in STEPS.items()},
     "evaluate": "speed",
     "export": "download",
@@ -49,8 +53,13 @@ def draw_sidebar() -> None:
             if name in ("evaluate", "projects"):
                 st.space(10)
             st.page_link(page(name))
-            if name in STAGES:
+            if name in (*STAGES, "derive"):
                 lines[name] = st.empty()
+
+
+def _derived(run: Run) -> str:
+    amounts = {"new column": len(run.recipe.derive), "filter": len(run.recipe.filter)}
+    return ", ".join(count(amount, noun) for noun, amount in amounts.items() if amount) or "off"
 
 
 def show_recipe(run: Run) -> None:
@@ -59,6 +68,9 @@ def show_recipe(run: Run) -> None:
     shapes = {n: s for stage in known.values() if isinstance(stage, Stage) for n, s in stage.shapes}
     blocked = False
     for name, line in st.session_state["sidebar"].items():
+        if name not in STAGES:
+            line.caption(_derived(run))
+            continue
         step = None if name == START else run.recipe.step(name)
         if name != START and step is None:
             line.caption("off")

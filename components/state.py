@@ -10,9 +10,11 @@ import streamlit as st
 from components.server import COOKIE, valid_secret
 from preplab.projects.project import Project
 from preplab.projects.store import ProjectStore
+from preplab.recipe.formulas import usual_rows
 from preplab.recipe.schema import Edits, Recipe
 from preplab.runtime import jobs
 from preplab.runtime.errors import PrepError
+from preplab.runtime.words import quote
 from preplab.steps.base import Path
 
 GONE = (
@@ -115,3 +117,12 @@ def undo() -> None:
 def redo() -> None:
     with reporting():
         current().redo()
+
+
+def add_filter(formula: str) -> None:
+    recipe = current().recipe
+    rows = usual_rows(recipe, formula)
+    which = "training rows" if rows == "train" else "rows"
+    edited = recipe.edit({("filter",): [*recipe.filter, {"drop": formula, "rows": rows}]})
+    replace_recipe(edited)
+    st.toast(f"Dropping the {which} where {quote(formula, 120)}. The Derive page lists it.")

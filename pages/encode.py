@@ -7,7 +7,8 @@ from preplab.charts import encode
 from preplab.steps.encode import DateEncoder, Encode, Encoder, Ordinal
 
 step, settings, effect = layout.step_page(Encode)
-chosen, names = step.settings, encode.categories(step)
+chosen, names, texts = step.settings, encode.categories(step), encode.texts(step)
+kinds = step.run.roles.features
 
 
 def levels() -> None:
@@ -15,6 +16,12 @@ def levels() -> None:
     views.chart(encode.level_chart(table), "levels")
     with st.expander("As a table", type="compact"):
         views.table(table)
+
+
+def words() -> None:
+    name = views.pick_column(encode.worded(step), key="words")
+    views.table(encode.leading_words(step, name), height=340)
+    st.caption("The words, or runs of characters, that weigh most in each new column.")
 
 
 def order(name: str) -> None:
@@ -27,11 +34,17 @@ with settings:
         controls.method(
             "Categories", (step.name, "default"), chosen.default, Encoder.__subclasses__()
         )
+    if chosen and texts:
+        text = chosen.text or chosen.default
+        controls.method(
+            "Text", (step.name, "text"), text, Encoder.__subclasses__(), brief=bool(names)
+        )
+    if chosen and names + texts:
         controls.overrides(
             step.name,
             chosen.columns,
-            names,
-            chosen.method_for,
+            names + texts,
+            lambda name: chosen.method_for(name, kinds[name]),
             lambda _: Encoder.__subclasses__(),
             order,
         )
@@ -52,7 +65,11 @@ with settings:
         )
 
 tabs: views.Tabs = {"Levels": levels} if names else {}
-if names or (chosen and encode.has_dates(step)):
+if chosen and (
+    texts or any(each.method == "tfidf" for each in [chosen.default, *chosen.columns.values()])
+):
+    tabs["Words"] = words
+if names or (chosen and (texts or encode.has_dates(step))):
     tabs["Width"] = lambda: views.chart(encode.main_chart(step), "width")
 layout.effect(step, effect, tabs)
 layout.footer(step.run, step.name)

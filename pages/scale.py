@@ -57,6 +57,7 @@ if chosen:
         controls.overrides(
             step.name, chosen.columns, names, chosen.method_for, lambda _: Scaler.__subclasses__()
         )
+        forms.fields(chosen, (step.name,))
         if forms.has_more(chosen.default):
             with controls.more_options():
                 forms.fields(chosen.default, (step.name, "default"), more=True)

@@ -83,7 +83,7 @@ class CrossValidation:
 
     def __init__(self, run: Run, folds: int = 5) -> None:
         self.run, self.cache = run, Cache(min(limits.memory_budget() // 8, 2**29))
-        partition, roles = run.start.rows, run.roles
+        partition, roles = run.split_rows(), run.roles
         self.metric = "R²" if run.input(run.start).need_target("Scoring") == "regression" else "AUC"
         most = max(1000, min(MOST_ROWS, MOST_CELLS // max(1, len(roles.features))))
         self.rows = sample_rows(pd.DataFrame(index=partition.train), most, run.recipe.seed).index

@@ -9,8 +9,10 @@ from preplab.engine.run import StepRun
 from preplab.fast.levels import level_counts, levels_of
 from preplab.runtime.words import count, number
 from preplab.steps.encode import Encode, Encoder, OneHot
+from preplab.steps.operations import FittedRoute
+from preplab.steps.routes import steps_of
 
-MOST_LEVELS, MOST_BARS = 200, 15
+MOST_LEVELS, MOST_BARS, MOST_WORDS = 200, 15, 6
 
 
 def categories(step: StepRun[Encode]) -> list[str]:
@@ -119,3 +121,35 @@ def learned(step: StepRun[Encode]) -> pd.DataFrame:
         for name, outputs in operation.made.items()
     ]
     return pd.DataFrame(rows)
+
+
+def texts(step: StepRun[Encode]) -> list[str]:
+    """The features that are free text."""
+    columns = step.run.table.columns
+    return [
+        name for name in step.before.features if name in columns and columns[name].type == "text"
+    ]
+
+
+def _text_routes(step: StepRun[Encode]) -> dict[str, FittedRoute]:
+    routes = [route for operation in step.operations for route in operation.routes]
+    return {
+        name: route for route in routes if route.route.label == "tfidf" for name in route.columns
+    }
+
+
+def worded(step: StepRun[Encode]) -> list[str]:
+    return list(_text_routes(step))
+
+
+def leading_words(step: StepRun[Encode], name: str) -> pd.DataFrame:
+    route = _text_routes(step)[name]
+    vectorizer, axes = steps_of(route.estimator)[0].steps_[name]
+    weights = pd.DataFrame(axes.T, vectorizer.get_feature_names_out(), route.made[name])
+
+    def strongest(column: pd.Series) -> str:
+        top = column.nlargest(MOST_WORDS)
+        return ", ".join(top.index[top > column.abs().max() / 4].str.strip())
+
+    sides = {"Rises with": weights.apply(strongest), "Falls with": (-weights).apply(strongest)}
+    return pd.DataFrame(sides).reset_index(names="Column")

@@ -1,7 +1,7 @@
 """Prints estimators and plain values as the Python that builds them."""
 
 import inspect
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -42,6 +42,7 @@ class Printer:
         self.constants = {name: repr(columns) for name, columns in self.lists.items()}
         self.constants |= {"TARGET": repr(target)} if target else {}
         self.target = target
+        self.derived: Collection[str] = ()  # Columns in the lists that are not in the file.
         self._imports: dict[str, Import] = {}
         self._given: set[str | Import] = set()
 
@@ -135,9 +136,13 @@ class Printer:
         code = "[TARGET]" if names == [self.target] else repr(names)
         return code if len(code) <= LONGEST_INLINE_LIST else self.constant(label, code)
 
-    def any_order(self, names: Sequence[str], label: str) -> str:
-        """Like `columns`, for names whose order does not matter."""
-        whole = self._lists_within(names)
+    def any_order(self, names: Sequence[str], label: str, harmless: Collection[str] = ()) -> str:
+        """Like `columns`, where order does not matter. A list may bring `harmless` names along."""
+        whole = [
+            known
+            for known in self._lists_within([*names, *harmless])
+            if set(names) & set(self.lists[known])
+        ]
         listed = {name for known in whole for name in self.lists[known]}
         others = [name for name in names if name not in listed]
         return " + ".join([*whole, *([self.columns(others, label)] if others or not whole else [])])

@@ -51,6 +51,7 @@ def column_histories(run: Run, stage: Stage) -> list[ColumnHistory]:
     histories = []
     for name, role in run.roles.by_column.items():
         history = ColumnHistory(name, "target" if name == run.roles.target else role, [name])
+        history.steps += ["derive"] if name not in run.table.as_read.columns else []
         if history.role == "feature":
             for operation in stage.operations:
                 history.follow(operation)
@@ -83,14 +84,16 @@ def column_ledger(run: Run) -> pd.DataFrame:
 def row_ledger(run: Run) -> pd.DataFrame:
     rows = run.stage().rows
     counts = {"In the training data": len(rows.train), "In the test data": len(rows.test)}
-    counts |= {f"Removed: {reason}": len(index) for reason, index in rows.removed.items()}
+    counts |= {f"Removed: {plain(reason)}": len(index) for reason, index in rows.removed.items()}
     counts["All rows of the table"] = len(run.table.frame)
     return pd.DataFrame({"What": list(counts), "Rows": list(counts.values())})
 
 
 def removed_rows(run: Run) -> pd.DataFrame:
     """Every row that is in no output, numbered from 1 below the header."""
-    pieces = [pd.Series(reason, index + 1) for reason, index in run.stage().rows.removed.items()]
+    pieces = [
+        pd.Series(plain(reason), index + 1) for reason, index in run.stage().rows.removed.items()
+    ]
     reasons = pd.concat(pieces).sort_index() if pieces else pd.Series(dtype="str")
     return reasons.rename_axis("Row").reset_index(name="Reason")
 
@@ -101,7 +104,7 @@ def summary(run: Run, stage: Stage) -> dict[str, Any]:
     return {
         "source": {
             "rows": len(run.table.frame),
-            "columns": len(run.table.columns),
+            "columns": len(run.table.as_read.columns),
             "notes": [note.text for note in run.table.notes],
         },
         "stages": [
@@ -112,7 +115,7 @@ def summary(run: Run, stage: Stage) -> dict[str, Any]:
             "train": len(rows.train),
             "test": len(rows.test),
             "removed": [
-                {"reason": reason, "count": len(index), "rows": (index + 1).tolist()}
+                {"reason": plain(reason), "count": len(index), "rows": (index + 1).tolist()}
                 for reason, index in rows.removed.items()
             ],
         },

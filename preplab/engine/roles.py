@@ -1,24 +1,26 @@
 """What each column is for, once the recipe's choices and the detected ones are joined."""
 
 from dataclasses import dataclass
+from typing import Any, get_args
 
 import pandas as pd
 
+from preplab.engine.tables import DerivedTable, column_types
 from preplab.reading.numbers import is_whole
 from preplab.reading.options import ColumnType, Role
 from preplab.reading.table import Table
 from preplab.recipe.matching import check_columns
-from preplab.recipe.schema import Recipe
+from preplab.recipe.schema import REMOVE, Edits, Recipe
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import quote
+from preplab.steps.base import Path
+from preplab.steps.derive import made_from, needed_for
 from preplab.steps.inputs import Task
-
-FEATURE_ORDER: tuple[ColumnType, ...] = ("number", "category", "date")
 
 
 @dataclass(frozen=True)
 class Roles:
-    """`features` has the Pipeline's inputs in order. Text among them counts as a category."""
+    """`features` has the Pipeline's inputs in order. Text is a category unless Encode reads it."""
 
     by_column: dict[str, Role]
     features: dict[str, ColumnType]
@@ -37,10 +39,6 @@ class Roles:
         return self.target if self.task == "classification" else None
 
 
-def column_types(table: Table) -> dict[str, ColumnType]:
-    return {name: column.type for name, column in table.columns.items()}
-
-
 def fits_both_tasks(values: pd.Series) -> bool:
     return values.dtype == "float64" and is_whole(values) and values.head(1000).nunique() <= 100
 
@@ -54,21 +52,58 @@ def guess_task(values: pd.Series) -> Task:
     return "classification" if distinct <= max(2, min(10, values.count() / 10)) else "regression"
 
 
-def assign_roles(table: Table, recipe: Recipe) -> Roles:
+def assign_roles(table: DerivedTable, recipe: Recipe) -> Roles:
     types = column_types(table)
     check_columns(recipe, types)
-    roles = {n: column.role(recipe.column(n)) for n, column in table.columns.items()}
+    roles = {name: column.role(recipe.column(name)) for name, column in table.columns.items()}
     target = task = None
     if recipe.target:
         target = recipe.target.column
         task = recipe.target.task or guess_task(table.frame[target])
         _check_target(table.frame[target], task, recipe.target.encode)
+        roles |= _without_the_answer(table, recipe, target, roles)
     others = {name: role for name, role in roles.items() if name != target}
-    kinds = {
-        n: "category" if types[n] == "text" else types[n] for n in others if roles[n] == "feature"
+    if not (recipe.encode and recipe.encode.text):
+        types = {name: "category" if kind == "text" else kind for name, kind in types.items()}
+    kinds = {name: types[name] for name in others if roles[name] == "feature"}
+    features = {
+        name: kind for kind in get_args(ColumnType) for name in kinds if kinds[name] == kind
     }
-    features = {name: kind for kind in FEATURE_ORDER for name in kinds if kinds[name] == kind}
     return Roles(roles, features, [name for name in others if roles[name] == "keep"], target, task)
+
+
+def sources_of(table: DerivedTable, target: str) -> list[str]:
+    """The columns that a derived target is made from, and the others that are made from those."""
+    needed = needed_for([target], table.derivations) - {target}
+    related = {*needed, *made_from(needed, table.derivations)}
+    related -= {target, *made_from([target], table.derivations)}
+    return [name for name in table.columns if name in related]
+
+
+def _without_the_answer(
+    table: DerivedTable, recipe: Recipe, target: str, roles: dict[str, Role]
+) -> dict[str, Role]:
+    """What a derived target is made from starts as `drop`. No feature may be the answer itself."""
+    dropped: dict[str, Role] = {
+        n: "drop" for n in sources_of(table, target) if not recipe.column(n).role
+    }
+    in_file = needed_for([target], table.derivations) & set(table.as_read.columns)
+    answers = {target, *(in_file if len(in_file) == 1 else [])}
+    for name in [*sorted(answers), *made_from(answers, table.derivations)]:
+        if name != target and (roles | dropped)[name] == "feature":
+            raise PrepError(
+                f"{quote(name)} and the target {quote(target)} are made one from the other, so "
+                "as a feature it would give the answer away. Give it the role drop, or choose "
+                "another target."
+            )
+    return dropped
+
+
+def target_edits(table: DerivedTable, name: str) -> Edits:
+    """Choose a target, and take the role of feature from whatever holds the answer too."""
+    edits: dict[Path, Any] = {("columns", each, "role"): REMOVE for each in sources_of(table, name)}
+    edits |= {("columns", each, "role"): "drop" for each in made_from([name], table.derivations)}
+    return edits | {("target",): {"column": name, "task": guess_task(table.frame[name])}}
 
 
 def _check_target(values: pd.Series, task: Task, encode: bool) -> None:

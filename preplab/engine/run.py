@@ -10,11 +10,12 @@ import pandas as pd
 
 from preplab.engine.fitted_recipe import FittedRecipe
 from preplab.engine.roles import Roles, assign_roles
-from preplab.engine.rows import Partition, partition
+from preplab.engine.rows import Partition, filtered, partition, table_actions
 from preplab.engine.stage import Stage
+from preplab.engine.tables import DerivedTable, column_types, derive, file_key, read_file
 from preplab.fast.rows import take_rows
 from preplab.reading.source import Source
-from preplab.reading.table import Table, read_table, table_key
+from preplab.reading.table import Table
 from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import SHARED, Cache, key_of
 from preplab.runtime.errors import PrepError
@@ -50,17 +51,20 @@ class Run:
         cache: Cache,
         fold: Partition | None = None,
     ) -> None:
-        self.source, self.table, self.recipe = source, table, recipe
-        self.cache, self.fold = cache, fold
-        self.roles: Roles = assign_roles(table, recipe)
+        self.source, self.recipe, self.cache, self.fold = source, recipe, cache, fold
+        self.table = derive(
+            table.as_read if isinstance(table, DerivedTable) else table, recipe, cache
+        )
+        self.roles: Roles = assign_roles(self.table, recipe)
+        self.table_actions = table_actions(recipe, column_types(self.table))
 
     @classmethod
     def open(cls, source: Source, recipe: Recipe, cache: Cache = SHARED) -> Self:
-        return cls(source, read_table(source, recipe.read, recipe.columns, cache), recipe, cache)
+        return cls(source, read_file(source, recipe, cache), recipe, cache)
 
     def with_recipe(self, recipe: Recipe) -> "Run":
         """Another recipe on the same rows, which reads the file again only if it must."""
-        if table_key(self.source, recipe.read, recipe.columns) != self.table.key:
+        if file_key(self.source, recipe) != self.table.as_read.key:
             return Run.open(self.source, recipe, self.cache)
         return Run(self.source, self.table, recipe, self.cache, self.fold)
 
@@ -70,7 +74,7 @@ class Run:
         recipe, roles = self.recipe, self.roles
         fold = self.fold and hash(self.fold.train.to_numpy().tobytes())
         shared = (roles.features, roles.carried, roles.target, roles.task, recipe.seed)
-        key = key_of(self.table.key, shared, recipe.table_actions(), recipe.split, fold)
+        key = key_of(self.table.key, shared, self.table_actions, recipe.split, fold)
         keys = {START: key}
         for name in STEPS:
             keys[name] = key = key_of(key, name, step) if (step := recipe.step(name)) else key
@@ -120,9 +124,15 @@ class Run:
         y = self.target(stage.features.index)
         return StepInput(stage.features, roles.features, taken, y, *shared, stage.operations)
 
+    def split_rows(self) -> Partition:
+        """The rows as the split leaves them, before any filter for training rows only."""
+        early = [action for action in self.table_actions if not action.trains_only]
+        return self.fold or partition(self.table.frame, self.recipe, self.roles, early)
+
     def _split(self) -> Stage:
         report("Splitting the rows")
-        rows = self.fold or partition(self.table.frame, self.recipe, self.roles)
+        late = [action for action in self.table_actions if action.trains_only]
+        rows = filtered(self.split_rows(), self.table.frame, late)
         stage = self._as_read(rows, self.keys[START])
         stage = self._fitted(stage, START, TAKE_FEATURES.run(self.input(stage)))
         return replace(stage, key=self.keys[START], shapes=((START, stage.features.shape),))

@@ -25,15 +25,18 @@ PACKED = (".gz", ".zip", ".bz2", ".xz", ".tar", ".zst")
 
 
 def load_function(
-    table: Table, used: Collection[str], floats: Collection[str], printer: Printer
+    table: Table, used: Collection[str], floats: Collection[str], printer: Printer, finish: str
 ) -> str:
-    """`used` names the columns to type. Numbers other than `floats` may stay whole."""
+    """`used` names the columns to type. Numbers other than `floats` may stay whole.
+
+    `finish` has a place for the table, and gives what is returned.
+    """
     lines = _Loader(table, used, floats, printer).lines()
     last = lines.pop()
-    if last.startswith("table = "):
+    if last.startswith("table = ") and finish == "{}":
         lines.append(last.replace("table =", "return", 1))
     else:
-        lines += [last, "return table"]
+        lines += [last, f"return {finish.format('table')}"]
     return function("load(path)", "", lines)
 
 
@@ -136,7 +139,9 @@ class _Loader:
 
     def _typing(self, names: list[str], kind: str) -> str:
         label = "PLAIN_NUMBERS" if kind == "float" else "OTHER_TEXT"
-        return f"dict.fromkeys({self.printer.any_order(names, label)}, {kind})"
+        return (
+            f"dict.fromkeys({self.printer.any_order(names, label, self.printer.derived)}, {kind})"
+        )
 
     @cached_property
     def _pandas_names(self) -> dict[str, str]:

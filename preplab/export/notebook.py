@@ -46,9 +46,11 @@ class _Lesson:
         )
         target = f" The column to predict is {quote(run.roles.target)}." if run.roles.target else ""
         notes = "".join(f"\n- {note.text}" for note in table.notes[:10])
+        for each in table.derivations:
+            notes += f"\n- {quote(each.name)} is new: {quote(each.formula, 200)}."
         size = f"{count(len(table.frame), 'row')} and {count(len(table.columns), 'column')}"
         self.say("## Read the file", f"The table has {size}.{target}\n{notes}".strip())
-        self.do(self.code.load(), f"path = {run.source.name!r}\nload(path).head()")
+        self.do(*self.code.load(), f"path = {run.source.name!r}\nload(path).head()")
 
     def split(self) -> None:
         split, rows = self.run.recipe.split, self.code.stage.rows
@@ -58,6 +60,8 @@ class _Lesson:
                 f"{count(len(rows.test), 'row')} are held out, {split.title.lower()}. Nothing "
                 "below is learned from them, so they show how a model does on unseen rows."
             )
+        for reason, gone in self.run.start.rows.removed.items():
+            text += f" Set aside: {count(len(gone), 'row')} ({reason})."
         self.say("## Hold out test rows" if split else "## Choose the rows", text)
         first = self.code.section(START)
         lines = [*self.code.splitting(), "", *first.definitions, *first.use]

@@ -25,7 +25,7 @@ def script(run: Run) -> str:
     lines.append(f"return {{{', '.join(f'{name!r}: {part}' for name, part in parts.items())}}}")
     about = "The finished rows. Everything is learned from the training rows alone."
     blocks = [
-        load,
+        *load,
         *(definition for removal in removals for definition in removal.functions),
         preprocessor,
         function("prepare(path)", about, lines),

@@ -15,6 +15,7 @@ from preplab.export.lanes import plan_of
 from preplab.export.loader import load_function
 from preplab.runtime.words import count, join, listing, quote
 from preplab.steps.base import Step
+from preplab.steps.derive import needed_for
 from preplab.steps.features import LIST_NAMES
 from preplab.steps.operations import FittedOperation
 from preplab.steps.routes import steps_of
@@ -43,21 +44,34 @@ class RecipeCode:
         lists = {lane.name.upper(): lane.columns for lane in lanes if not lane.is_added}
         self.printer = Printer(lists | {"KEPT": run.roles.kept}, run.roles.target)
 
-    def load(self) -> str:
-        run, roles = self.run, self.run.roles
-        used = {*roles.features, *roles.carried}
-        used |= (
-            {mention.column for mention in run.recipe.split.mentions()}
-            if run.recipe.split
-            else set()
+    def load(self) -> list[str]:
+        """The functions that give the table, with its derived columns."""
+        run, roles, checked = self.run, self.run.roles, self.run.table.derivations
+        read = {name for each in checked for name in each.reads}
+        read |= {name for each in run.table_actions for name in getattr(each, "reads", [])}
+        split = [each.column for each in run.recipe.split.mentions()] if run.recipe.split else []
+        used = (
+            run.table.columns
+            if run.recipe.drop_duplicates
+            else {*read, *split, *roles.features, *roles.carried}
         )
-        floats = [*roles.features, *(roles.carried[-1:] if self._names_classes() else [])]
-        return load_function(
-            run.table,
-            run.table.columns if run.recipe.drop_duplicates else used,
-            floats,
-            self.printer,
-        )
+        floats = {*read, *roles.features, *(roles.carried[-1:] if self._names_classes() else [])}
+        self.printer.derived = {each.name for each in checked}
+        finish = "add_columns({})" if checked else "{}"
+        load = load_function(run.table.as_read, used, floats, self.printer, finish)
+        return [*([self._adding_columns()] if checked else []), load]
+
+    def _adding_columns(self) -> str:
+        checked, lines = self.run.table.derivations, []
+        required = needed_for(self.run.roles.features, checked)
+        for each in checked:
+            line = f"table[{self.printer.column(each.name)}] = {each.compiled.code}"
+            if optional := [name for name in each.reads if name not in required]:
+                present = " and ".join(f"{name!r} in table" for name in optional)
+                line = f"if {present}:  # New rows may lack it.\n    {line}"
+            lines.append(line)
+        about = "New columns, each worked out row by row."
+        return function("add_columns(table)", about, [*lines, "return table"])
 
     def _names_classes(self) -> bool:
         """Whether columns are named after the target's classes, so that 1 and 1.0 would differ."""
@@ -70,11 +84,20 @@ class RecipeCode:
 
     def splitting(self) -> list[str]:
         """Lines that make `train`, and `test` if rows are held out, of the file at `path`."""
-        actions = self.run.recipe.table_actions()
-        rows = "load(path)" + "".join(action.code(self.printer) for action in actions)
-        if hold_out := self.stage.rows.hold_out:
-            return [f"table = {rows}", *hold_out.code(self.printer)]
-        return [f"train = {rows}"]
+        hold_out, actions = self.stage.rows.hold_out, self.run.table_actions
+        name = "table" if hold_out else "train"
+        early = [
+            f"{name} = {each.code(self.printer, name)}" for each in actions if not each.trains_only
+        ]
+        late = [
+            f"train = {each.code(self.printer, 'train')}" for each in actions if each.trains_only
+        ]
+        return [
+            f"{name} = load(path)",
+            *early,
+            *(hold_out.code(self.printer) if hold_out else []),
+            *late,
+        ]
 
     def removals(self, step: str | None = None) -> list[Code]:
         found = [removal for name, removal in self.stage.removals if step in (None, name)]

@@ -31,6 +31,8 @@ def _miniature(column: pd.Series, threshold: int) -> np.ndarray:
 
 def output_widths(estimator: Any) -> list[int]:
     """How many output columns each input column has."""
+    if hasattr(estimator, "parts_"):
+        return list(map(len, estimator.parts_.values()))
     inputs = estimator.n_features_in_
     if not isinstance(estimator, OneHotEncoder):
         return [len(estimator.get_feature_names_out()) // inputs] * inputs

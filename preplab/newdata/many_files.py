@@ -75,7 +75,7 @@ def _agreeing(transformer: NewDataTransformer, plans: list[Plan]) -> list[Plan]:
     """Plans whose outputs all have the same columns and types."""
     trained = {
         name: replace(transformer.trained[name].column, notes=())
-        for name in transformer.model.roles.carried
+        for name in transformer.optional
         if any(name in plan.names for plan in plans)
     }
     plans = [replace(plan, columns=trained | plan.columns) for plan in plans]

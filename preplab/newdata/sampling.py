@@ -27,7 +27,7 @@ def open_sample(source: Source, recipe: Recipe, rows: int) -> Run:
     grid = finish_grid(_lowest(pieces, rows) if pieces else pd.DataFrame(), layout)
     if total > rows and recipe.outliers:  # Row numbers mean nothing in a sample.
         recipe = recipe.edit({("outliers", "put_back"): None})
-    table = type_grid(key_of(source.key, rows), grid, recipe.read, recipe.columns)
+    table = type_grid(key_of(source.key, rows), grid, recipe.read, recipe.file_columns)
     return Run(source, table, recipe, Cache(1))
 
 

@@ -20,12 +20,13 @@ from preplab.reading.numbers import CODES_AS_NUMBERS, cast_bare, is_whole
 from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.reading.precedent import Precedent
 from preplab.reading.source import Source
-from preplab.reading.table import UNSTATED
 from preplab.runtime.errors import PrepError
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.progress import checking_only, report
 from preplab.runtime.words import listing, quote
 from preplab.stats.drift import Baseline, Drift
+from preplab.steps.derive import Derivation, needed_for, with_derived
+from preplab.steps.table_actions import FilterRows
 
 NO_STRAYS = pd.Series(dtype="int64")
 WRITTEN_VARIOUSLY = ("number", "date")
@@ -41,15 +42,20 @@ class NewDataTransformer:
     precedent: Precedent
     dialect: Dialect
     classes: list[str]
+    derivations: list[Derivation]
+    filters: list[FilterRows]
 
     @classmethod
     def of(cls, run: Run) -> Self:
         stage, table, layout = run.stage(), run.table, run.table.layout
         model = run.fitted_recipe(stage)
-        trained = {
-            name: _trained(run, name) for name in [*run.roles.features, *model.roles.carried]
-        }
-        watched = [*run.roles.features, *filter(None, [run.roles.target])]
+        filters = [each for each in run.table_actions if isinstance(each, FilterRows)]
+        wanted = [*run.roles.features, *run.roles.carried, *(n for f in filters for n in f.reads)]
+        needed = needed_for(wanted, table.derivations)
+        names = dict.fromkeys([*wanted, *(name for name in table.columns if name in needed)])
+        trained = {name: _trained(run, name) for name in names if name in table.as_read.columns}
+        watched = [name for name, kind in run.roles.features.items() if kind != "text"]
+        watched += filter(None, [run.roles.target])
         rows = take_rows(table.frame[watched], stage.rows.train)
         baselines = in_threads(
             Baseline.of, [cells for _, cells in rows.items()], "Summarising columns"
@@ -64,7 +70,22 @@ class NewDataTransformer:
             Precedent(run.recipe.read, layout.header, list(trained), layout.footer),
             Dialect.of(layout, head),
             list(table.frame[target].dropna().unique()) if worded else [],
+            [each for each in table.derivations if each.name in needed],
+            filters,
         )
+
+    @property
+    def optional(self) -> list[str]:
+        """The file's columns that no feature needs."""
+        required = needed_for(self.model.roles.features, self.derivations)
+        return [name for name in self.trained if name not in required]
+
+    @property
+    def only_kept(self) -> list[str]:
+        """The kept columns that no formula reads, and whose type may therefore give way."""
+        read = {name for each in self.derivations for name in each.reads}
+        read |= {name for each in self.filters for name in each.reads}
+        return [name for name in self.model.roles.kept if name in self.trained and name not in read]
 
     def plan(self, source: Source, stated: ReadOptions) -> Plan:
         """A plan from the file's first rows, which `revised` holds against all of them."""
@@ -82,7 +103,7 @@ class NewDataTransformer:
         plan = Plan(source.name, layout, names, columns, retyper)
         shapes = {name: _shapes(head[names[name]], column) for name, column in columns.items()}
         plan = self.revised(plan, Seen(shapes=shapes))
-        kept = {name: plan.columns[name] for name in self.model.roles.kept if name in names}
+        kept = {name: plan.columns[name] for name in self.only_kept if name in names}
         seen = self._typed(head, replace(plan, columns=kept))[1]
         return plan.with_text([name for name in kept if self._loses_values(kept[name], seen)])
 
@@ -90,9 +111,10 @@ class NewDataTransformer:
         def loosely(name: str) -> str:
             return "".join(name.casefold().replace("_", " ").split())
 
+        optional = set(self.optional)
         spare = {loosely(name): name for name in found if name not in self.trained}
         names = {n: n if n in found else spare.pop(loosely(n), None) for n in self.trained}
-        if absent := [name for name in self.model.roles.features if names[name] is None]:
+        if absent := [name for name in names if names[name] is None and name not in optional]:
             raise PrepError(
                 f"The file lacks {listing(absent, 20)}, which the recipe needs. "
                 f"Its columns are {listing(found)}."
@@ -120,7 +142,7 @@ class NewDataTransformer:
         trained = self.trained[column.name].column
         strays = seen.drift.strays[column.name] > 0 and not trained.strays
         codes = CODES_AS_NUMBERS in column.notes and CODES_AS_NUMBERS not in trained.notes
-        return column.name in self.model.roles.kept and (strays or codes)
+        return (strays or codes) and column.name in self.only_kept
 
     def check(self, plan: Plan, seen: Seen) -> None:
         """Refuse a column that holds something else altogether."""
@@ -146,10 +168,14 @@ class NewDataTransformer:
 
     def transform(self, cells: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, Seen]:
         table, seen = self._typed(cells, plan)
-        target = self.model.roles.target
+        table, target = with_derived(table, self.derivations), self.model.roles.target
+        for each in self.filters:
+            if all(name in table for name in each.reads):
+                seen.drift.filtered[each.formula] += len(each.find(table, table.index))
         if self.classes and target in table:
             table[target], seen.drift.respelled = _respelled(table[target], self.classes)
-        watched = {name: self.baselines[name] for name in plan.names if name in self.baselines}
+        present = {*plan.names, *(each.name for each in self.derivations if each.name in table)}
+        watched = {name: self.baselines[name] for name in self.baselines if name in present}
         seen.drift.add(Drift.of(table, watched))
         if self.model.labels and target in table:
             values = table[target].dropna()
@@ -177,7 +203,7 @@ class NewDataTransformer:
 def _trained(run: Run, name: str) -> TrainedColumn:
     column = run.table.columns[name]
     fractions = column.type == "number" and not is_whole(run.table.frame[name])
-    return TrainedColumn(column, run.recipe.columns.get(name, UNSTATED).decimal, fractions)
+    return TrainedColumn(column, run.recipe.column(name).decimal, fractions)
 
 
 def _shapes(cells: pd.Series, column: Column) -> Shapes:

@@ -15,7 +15,7 @@ from preplab.portable.sampling import sample_rows
 
 
 class Fences(OneToOneFeatureMixin, TransformerMixin, OutlierMixin, BaseEstimator):
-    """Limits for each column: `factor` spreads beyond its quartiles ("iqr") or its mean."""
+    """Limits for each column: `factor` spreads beyond its quartiles, range or mean."""
 
     def __init__(self, rule: str = "iqr", factor: float = 1.5) -> None:
         self.rule = rule
@@ -23,8 +23,9 @@ class Fences(OneToOneFeatureMixin, TransformerMixin, OutlierMixin, BaseEstimator
 
     def fit(self, X: Any, y: Any = None) -> Self:
         values = validate_data(self, X, ensure_all_finite="allow-nan")
-        if self.rule == "iqr":
-            self.low_, self.high_ = np.nanquantile(values, [0.25, 0.75], axis=0)
+        if self.rule != "z_score":
+            ends = [0.25, 0.75] if self.rule == "iqr" else [0, 1]
+            self.low_, self.high_ = np.nanquantile(values, ends, axis=0)
             spread = self.high_ - self.low_
         else:
             self.low_ = self.high_ = np.nanmean(values, axis=0)

@@ -5,8 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, clone
+from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import validate_data
+
+from preplab.portable.sampling import sample_rows
 
 
 class FrequencyEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -47,3 +50,70 @@ def cyclic_date_parts(table: pd.DataFrame, parts: Sequence[str]) -> pd.DataFrame
 
 def date_part_names(step: Any, names: Sequence[str]) -> pd.Index:
     return step.func(pd.DataFrame(columns=names, dtype="datetime64[us]"), **step.kw_args).columns
+
+
+class ChoiceDummies(TransformerMixin, BaseEstimator):
+    """A 0/1 column for each of the `most` commonest choices in cells such as "tea; jam"."""
+
+    def __init__(self, separator: str = ";", most: int = 50) -> None:
+        self.separator = separator
+        self.most = most
+
+    def _choices(self, cells: pd.Series) -> pd.Series:
+        pieces = cells.reset_index(drop=True).astype("str").str.split(self.separator, regex=False)
+        return pieces.explode().astype("str").str.strip().replace("", None).dropna()
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        counts = {name: self._choices(X[name]).value_counts().sort_index() for name in X}
+        self.parts_ = {name: sorted(counts[name].nlargest(self.most).index) for name in X}
+        return self
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        dummies = np.zeros((len(X), len(self.get_feature_names_out())), "uint8")
+        start = 0
+        for name, known in self.parts_.items():
+            choices = self._choices(X[name])
+            choices = choices[choices.isin(known)]
+            dummies[choices.index, start + pd.Index(known).get_indexer(choices)] = 1
+            start += len(known)
+        return dummies
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        return np.array(
+            [f"{name}_{c}" for name, known in self.parts_.items() for c in known], object
+        )
+
+
+class TextComponents(TransformerMixin, BaseEstimator):
+    """Each column's TF-IDF, reduced by SVD. As a Pipeline these would take no gaps and no table."""
+
+    def __init__(
+        self, vectorizer: Any, components: int = 30, sample: int = 50_000, random_state: int = 0
+    ) -> None:
+        self.vectorizer = vectorizer
+        self.components = components
+        self.sample = sample
+        self.random_state = random_state
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        self.steps_, self.parts_ = {}, {}
+        for name, cells in sample_rows(X, self.sample, self.random_state).items():
+            words = clone(self.vectorizer)
+            weights = words.fit_transform(cells.astype("str").fillna(""))
+            _, strengths, axes = randomized_svd(
+                weights, self.components, random_state=self.random_state
+            )
+            self.steps_[name] = words, axes[strengths > 1e-6]  # The text may hold fewer.
+            self.parts_[name] = range(1, (strengths > 1e-6).sum() + 1)
+        return self
+
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
+        texts = X.astype("str").fillna("")
+        return np.hstack(
+            [w.transform(texts[name]) @ axes.T for name, (w, axes) in self.steps_.items()]
+        )
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        return np.array(
+            [f"{name}_{n}" for name, numbers in self.parts_.items() for n in numbers], object
+        )

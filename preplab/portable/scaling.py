@@ -14,3 +14,8 @@ def signed_log(values: Any) -> Any:
 def to_bell(ranks: Any) -> Any:
     """Ranks as normal scores. QuantileTransformer's own would merge values within 1e-7."""
     return ndtri(np.clip(ranks, 1e-7, 1 - 1e-7))
+
+
+def positive_log(values: Any, least: float) -> Any:
+    """The plain logarithm. A new value of 0 or below counts as `least`."""
+    return np.log(values.mask(values <= 0, least))

@@ -19,7 +19,7 @@ from preplab.runtime.errors import PrepError
 from preplab.runtime.files import staged, write_durably
 from preplab.runtime.words import quote
 
-FORMAT = 1
+FORMAT = 2  # It differs from 1 only in the version of its recipes.
 MOST_UNDO_STEPS = 50
 _saving = threading.RLock()
 

@@ -113,7 +113,7 @@ def _read_words(
     markers = distinct[distinct.isin(GAPS) & (distinct != "")].unique().tolist()
     levels = distinct[~distinct.isin(GAPS)]
     real = _real_markers(levels) if stated.not_missing is None else stated.not_missing
-    kind = stated.type or ("text" if _is_free_text(name, levels, cells.count()) else "category")
+    kind = stated.type or ("text" if is_free_text(name, levels, cells.count()) else "category")
     if kind == "text" and not stated.type:
         notes.append(Note("identifiers or free text, carried along and not prepared"))
     notes += [Note(f"kept {quote(mark)} as a level of its own") for mark in markers if mark in real]
@@ -131,7 +131,7 @@ def _real_markers(levels: pd.Series) -> list[str]:
     return ["NA"] if is_coded else ["-"] if (levels == "+").any() else []
 
 
-def _is_free_text(name: str, levels: pd.Series, rows: int) -> bool:
+def is_free_text(name: str, levels: pd.Series, rows: int) -> bool:
     share = len(levels) / max(1, rows)
     if ID_NAME.search(name) and share >= 0.9:
         return rows > 1

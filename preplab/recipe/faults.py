@@ -50,6 +50,9 @@ def _place(location: Sequence[int | str], data: Any, keep_last: bool) -> list[st
         if isinstance(data, dict) and key in data:
             place.append(str(key))
             data = data[key]
+        elif isinstance(data, list) and isinstance(key, int) and isinstance(data[key], dict):
+            place.append(str(key + 1))
+            data = data[key]
     return [*place, str(location[-1])] if keep_last else place
 
 

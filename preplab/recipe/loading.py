@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 
+from preplab.formula.writing import names_in
 from preplab.reading.delimited import BLOCK, Delimited
 from preplab.reading.formats import Format
 from preplab.reading.grid import open_layout
 from preplab.reading.options import ReadOptions
 from preplab.reading.source import Source, refusing_damage
 from preplab.reading.table import Table, read_table
-from preplab.recipe.matching import fault_of, fit_to_columns, mentions
+from preplab.recipe.formulas import formulas_of
+from preplab.recipe.matching import fit_to_columns, mentions
 from preplab.recipe.schema import REMOVE, Recipe
 from preplab.runtime.cache import SHARED, Cache
 from preplab.runtime.errors import ColumnTypeError, PrepError
@@ -55,6 +57,8 @@ def load_recipe(
     states none. `known` has the columns of the file that the recipe was made for, if at hand.
     """
     names = {*known, *(mention.column for mention in mentions(recipe) if not mention.made)}
+    names |= {name for formula in formulas_of(recipe) for name in names_in(formula)}
+    names -= {column.name for column in recipe.derive}
     candidates = _candidates(recipe.read, chosen)
     misfits: dict[ReadOptions, Misfit] = {}
     refusals = []
@@ -160,7 +164,7 @@ def _read(recipe: Recipe, source: Source, cache: Cache) -> tuple[Recipe, Table, 
     reasons: list[str] = []
     while True:
         try:
-            return recipe, read_table(source, recipe.read, recipe.columns, cache), reasons
+            return recipe, read_table(source, recipe.read, recipe.file_columns, cache), reasons
         except ColumnTypeError as error:
             if not (kind := recipe.column(error.column).type):
                 raise
@@ -173,14 +177,7 @@ def _read(recipe: Recipe, source: Source, cache: Cache) -> tuple[Recipe, Table, 
 
 def _match_columns(recipe: Recipe, table: Table, source: Source) -> tuple[Recipe, list[str]]:
     types = {name: column.type for name, column in table.columns.items()}
-    absent = [name for name in recipe.columns if name not in types]
-    reasons = [f"Settings for {listing(absent, 50)}: not in this file."] if absent else []
-    reasons += [
-        fault
-        for mention in mentions(recipe)
-        if mention.path[0] != "columns" and (fault := fault_of(mention, types))
-    ]
-    recipe, _ = fit_to_columns(recipe, types)
+    recipe, reasons = fit_to_columns(recipe, types)
     put_back = recipe.outliers and recipe.outliers.put_back
     if put_back and put_back.digest != source.digest:
         recipe = recipe.edit({("outliers", "put_back"): REMOVE})

@@ -1,16 +1,16 @@
 """Whether the columns that a recipe names are in a table."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from preplab.reading.options import ColumnType
 from preplab.recipe.schema import REMOVE, Recipe
 from preplab.runtime.errors import PrepError
-from preplab.runtime.words import quote
+from preplab.runtime.words import listing, quote
 from preplab.steps.base import Mention
-
-Types = Mapping[str, ColumnType]
+from preplab.steps.derive import Derivation, Types
+from preplab.steps.table_actions import FilterRows
 
 
 def fault_of(mention: Mention, types: Types) -> str | None:
@@ -38,18 +38,45 @@ def mentions(recipe: Recipe) -> Iterator[Mention]:
 
 
 def check_columns(recipe: Recipe, types: Types) -> None:
+    """`types` has the derived columns too."""
     if faults := [fault for mention in mentions(recipe) if (fault := fault_of(mention, types))]:
         more = f" There are {len(faults) - 5} more like these." if len(faults) > 5 else ""
         raise PrepError(" ".join(faults[:5]) + more)
 
 
 def fit_to_columns(recipe: Recipe, types: Types) -> tuple[Recipe, list[str]]:
-    """The part of a recipe that applies to these columns, and the names of those that did not."""
-    misfits = [mention for mention in mentions(recipe) if fault_of(mention, types)]
-    names = list(dict.fromkeys(mention.column for mention in misfits))
-    edits = {}
+    """The part of a recipe that applies to a file's columns, and why the rest does not."""
+    recipe, types, faults = _with_working_formulas(recipe, dict(types))
+    misfits = {each: fault for each in mentions(recipe) if (fault := fault_of(each, types))}
+    absent = [each.column for each in misfits if each.path[0] == "columns"]
+    faults += [f"Settings for {listing(absent, 50)}: not in this file."] if absent else []
+    faults += [fault for each, fault in misfits.items() if each.path[0] != "columns"]
+    names, edits = {each.column for each in misfits}, {}
     for mention in misfits:
         listed = recipe.at(mention.path)
         left = [name for name in listed if name not in names] if isinstance(listed, list) else []
         edits[mention.path] = left or REMOVE
-    return recipe.edit(edits) if edits else recipe, names
+    return recipe.edit(edits) if edits else recipe, list(dict.fromkeys(faults))
+
+
+def _with_working_formulas(
+    recipe: Recipe, types: dict[str, ColumnType]
+) -> tuple[Recipe, Types, list[str]]:
+    columns, rules, faults = [], [], []
+    for column in recipe.derive:
+        try:
+            types[column.name] = Derivation.of(column, types, recipe.column(column.name)).type
+            columns.append(column)
+        except PrepError as error:
+            faults.append(str(error))
+    for rule in recipe.filter:
+        try:
+            FilterRows.of(rule, types)
+            rules.append(rule)
+        except PrepError as error:
+            faults.append(str(error))
+    return (
+        recipe.edit({("derive",): columns, ("filter",): rules}) if faults else recipe,
+        types,
+        faults,
+    )

@@ -9,15 +9,16 @@ from pydantic import Field, ValidationError
 from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.reading.table import UNSTATED
 from preplab.recipe.faults import explain
+from preplab.recipe.migrations import VERSION, migrated
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, Settings, option, usually
 from preplab.runtime.words import quote
 from preplab.steps.base import Path
+from preplab.steps.derive import MOST_DERIVED_COLUMNS, DerivedColumn
 from preplab.steps.registry import STEPS, Steps
 from preplab.steps.split import Split, Target
-from preplab.steps.table_actions import DropDuplicates, NeedTarget, TableAction
+from preplab.steps.table_actions import RowFilter
 
-VERSION = 1
 MOST_RECIPE_BYTES = 20_000_000
 Edits = Mapping[Any, Any]  # New values by path.
 
@@ -30,12 +31,16 @@ REMOVE = _Remove()
 
 
 class DataSettings(Settings):
-    """What the Data page sets."""
+    """What the Data and Derive pages set."""
 
-    version: Literal[1] = Field(description="The format's version.")
+    version: Literal[2] = Field(description="The format's version.")
     seed: int = option(42, "Seed", "Fixes everything random.", ge=0, lt=2**32)
     read: ReadOptions = Field(ReadOptions(), description="How to read the training file.")
     columns: dict[str, ColumnOptions] = Field({}, description="Types, roles and gaps by column.")
+    derive: list[DerivedColumn] = Field(
+        [], max_length=MOST_DERIVED_COLUMNS, description="New columns, by formula."
+    )
+    filter: list[RowFilter] = Field([], max_length=200, description="Rules that drop rows.")
     target: Target | None = Field(None, description="What a model would predict.")
     drop_duplicates: bool = option(
         False, "Drop duplicate rows", "Before the split, so no row is on both sides."
@@ -58,6 +63,7 @@ class Recipe(Steps, DataSettings):
                 f"This recipe has format version {version}, and this PrepLab knows {VERSION}. "
                 "Upgrade PrepLab."
             )
+        data = migrated(data)
         try:
             return cls.model_validate(data)
         except ValidationError as error:
@@ -78,7 +84,7 @@ class Recipe(Steps, DataSettings):
         data = self.model_dump(mode="json", serialize_as_any=True)
         data["read"] = self.read.model_dump(exclude_defaults=True)
         data["columns"] = {n: c.model_dump(exclude_defaults=True) for n, c in self.columns.items()}
-        return {key: value for key, value in data.items() if value is not None}
+        return {key: value for key, value in data.items() if value not in (None, [])}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n"
@@ -94,11 +100,11 @@ class Recipe(Steps, DataSettings):
     def column(self, name: str) -> ColumnOptions:
         return self.columns.get(name, UNSTATED)
 
-    def table_actions(self) -> list[TableAction]:
-        return [
-            *([NeedTarget(self.target.column)] if self.target else []),
-            *([DropDuplicates()] if self.drop_duplicates else []),
-        ]
+    @property
+    def file_columns(self) -> dict[str, ColumnOptions]:
+        """The options for the columns that are read, and not derived."""
+        derived = {column.name for column in self.derive}
+        return {name: options for name, options in self.columns.items() if name not in derived}
 
     def with_step(self, name: str) -> Self:
         """A copy in which a step is on, with its starting settings if it was off."""

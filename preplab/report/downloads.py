@@ -4,11 +4,10 @@ import shutil
 import threading
 from pathlib import Path
 
-from preplab.engine.roles import column_types
 from preplab.engine.run import Run
+from preplab.engine.tables import column_types, read_file
 from preplab.export.tables import WRITERS
 from preplab.projects.project import Project
-from preplab.reading.table import read_table
 from preplab.recipe.matching import fit_to_columns
 from preplab.recipe.schema import Recipe
 from preplab.report.bundle import Bundle
@@ -56,7 +55,7 @@ def _recipe_in_use(project: Project, saved: Recipe, key: str) -> Recipe | None:
     if recipe_key(saved) == key:
         return saved
     try:
-        table = read_table(project.source, saved.read, saved.columns, SHARED)
+        table = read_file(project.source, saved, SHARED)
     except PrepError:
         return None
     fitting, _ = fit_to_columns(saved, column_types(table))

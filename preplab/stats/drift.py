@@ -105,6 +105,7 @@ class Drift:
     """`novel` counts unseen levels, or values outside the training range.
 
     Of the target's classes, `respelled` were matched despite case, and `uncoded` have no code.
+    `filtered` counts the rows that each of the recipe's filters would drop.
     """
 
     rows: int = 0
@@ -116,6 +117,7 @@ class Drift:
     stray_examples: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     respelled: dict[str, str] = field(default_factory=dict)
     uncoded: Counter[str] = field(default_factory=Counter)
+    filtered: Counter[str] = field(default_factory=Counter)
 
     @classmethod
     def of(cls, table: pd.DataFrame, baselines: dict[str, Baseline]) -> Self:
@@ -142,6 +144,7 @@ class Drift:
         self.novel += other.novel
         self.respelled |= other.respelled
         self.uncoded.update(other.uncoded)
+        self.filtered += other.filtered
         for name, bins in other.bins.items():
             self.bins[name] = self.bins.get(name, 0) + bins
             self.examples[name] = _first_few(self.examples[name], other.examples[name])
@@ -188,6 +191,10 @@ class Drift:
             remarks.append(f"No row has a value in {listing(emptied)}.")
         if len(shifted := table.index[table["Shift"] > SHIFTED]):
             remarks.append(f"The distribution has shifted in {listing(shifted)}.")
+        for formula, rows in (+self.filtered).items():
+            remarks.append(
+                f"The filter {quote(formula)} would drop {count(rows, 'row')}. New rows all stay."
+            )
         return remarks
 
     def _class_remarks(self) -> list[str]:

@@ -1,5 +1,7 @@
 """Encode: turn categories and dates into numbers."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -8,17 +10,22 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from preplab.codegen.printer import Printer
 from preplab.fast.levels import level_counts, levels_of
 from preplab.portable.encoding import (
+    ChoiceDummies,
     FrequencyEncoder,
+    TextComponents,
     cyclic_date_parts,
     date_part_names,
     date_parts,
 )
+from preplab.portable.sampling import sample_rows
+from preplab.reading.options import ColumnType
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option
 from preplab.runtime.words import count, listing, quote
@@ -27,14 +34,16 @@ from preplab.steps.impute import GAP_LEVEL
 from preplab.steps.inputs import StepInput
 from preplab.steps.operations import Operation
 from preplab.steps.ordering import natural_order
-from preplab.steps.routes import Route
+from preplab.steps.routes import Route, leaving_out
 
 MOST_ENCODED_CLASSES = 200
+MOST_TERMS, TEXT_SAMPLE = 50_000, 50_000
 DatePart = Literal["year", "month", "day", "weekday", "hour", "minute"]
 
 
 class Encoder(Method):
     widens: ClassVar[bool] = False  # Whether a column may become several, named `column_…`.
+    no_output: ClassVar[str] = "it has one level, whose dummy is dropped"
 
     def width(self, column: pd.Series, data: StepInput) -> int:
         """How many columns this one will become."""
@@ -51,7 +60,7 @@ class Encoder(Method):
         apart = [name for name in names if name in stems and self._may_clash(name, data)]
         groups = [*([name] for name in apart), [name for name in names if name not in apart]]
         return [
-            replace(route, reason=lambda *_: "it has one level, whose dummy is dropped")
+            replace(route, reason=lambda *_: self.no_output)
             for group in groups
             for route in Method.routes(self, data.only(group))
         ]
@@ -230,6 +239,72 @@ class ByFrequency(Encoder):
         return FrequencyEncoder()
 
 
+class Choices(Encoder):
+    """For several choices in one cell, such as `tea; jam`: a 0/1 column for each choice."""
+
+    method: Literal["multi"] = "multi"
+    title = "Several choices"
+    formula = r"x_c = 1 \text{ if the cell lists } c \text{, else } 0"
+    widens = True
+    separator: str | None = option(
+        None, "Separator", "Default: the commonest of `;` `|` `,` and `/`.", min_length=1
+    )
+    max_categories: int = option(
+        50, "Most choices", "Rarer ones are left out.", more=True, ge=1, le=2000
+    )
+    no_output = "it lists no choice"
+
+    def estimator(self, data: StepInput) -> ChoiceDummies:
+        cells = [level for _, column in data.table.items() for level in levels_of(column)[:1000]]
+        usual = max(";|,/", key=lambda mark: sum(mark in cell for cell in cells))
+        return ChoiceDummies(self.separator or usual, self.max_categories)
+
+    def suffixes(self, column: pd.Series, data: StepInput) -> list[str]:
+        name = str(column.name)
+        return self.estimator(data).fit(data.table[[name]]).parts_[name]
+
+    def width(self, column: pd.Series, data: StepInput) -> int:
+        return len(self.suffixes(column, data))
+
+
+class Tfidf(Encoder):
+    """A few numbers for what a text is about. For prose, and for short, messy labels."""
+
+    method: Literal["tfidf"] = "tfidf"
+    title = "TF-IDF"
+    formula = r"w = (1 + \log \text{count}) \log (n / n_\text{word}) \text{, then SVD}"
+    widens = True
+    components: int = option(30, "Columns", "How many numbers each text becomes.", ge=1, le=500)
+    pieces: Literal["auto", "words", "characters"] = option(
+        "auto", "Count", "Words suit prose, and runs of characters suit short, messy labels."
+    )
+
+    def _counts_words(self, column: pd.Series) -> bool:
+        spaces = column.dropna().head(1000).astype("str").str.count(" ").mean()
+        return self.pieces == "words" or (self.pieces == "auto" and spaces >= 3)
+
+    def estimator(self, data: StepInput) -> TextComponents:
+        data.need_room(dict.fromkeys(data.table, self.components), 8, "Ask for fewer columns.")
+        vectorizer = TfidfVectorizer(max_features=MOST_TERMS, sublinear_tf=True)
+        if not self._counts_words(data.table.iloc[:, 0]):
+            vectorizer.set_params(analyzer="char_wb", ngram_range=(2, 4))
+        return TextComponents(vectorizer, self.components, TEXT_SAMPLE, data.seed)
+
+    def routes(self, data: StepInput, pick: Any = None) -> list[Route]:
+        groups, empty = defaultdict(list), {}
+        for name, column in sample_rows(data.table, TEXT_SAMPLE, data.seed).items():
+            words = self._counts_words(data.table[name])
+            if any(re.search(r"\w\w" if words else r"\S", cell) for cell in column.dropna()):
+                groups[words].append(name)
+            else:
+                empty[name] = "it holds no words in the training rows"
+        routes = [r for names in groups.values() for r in Encoder.routes(self, data.only(names))]
+        return [*routes, *leaving_out(empty)]
+
+    def width(self, column: pd.Series, data: StepInput) -> int:
+        return self.components
+
+
 class NoEncoding(Encoder):
     """Leave the levels as text, for a model that accepts them."""
 
@@ -283,16 +358,23 @@ class Encode(Step):
     changes = "columns"
     default: AnyEncoder = Field(NoEncoding(), description="The default for categories.")
     dates: Annotated[DateEncoder, ANY_METHOD] = Field(IntoParts(), description="For all dates.")
-    columns: dict[str, AnyEncoder] = Field({}, description="Methods for single categories.")
+    text: AnyEncoder | None = Field(
+        Tfidf(),
+        description="The default for text. With null, text counts as categories.",
+    )
+    columns: dict[str, AnyEncoder] = Field(
+        {}, description="Methods for single categories or texts."
+    )
 
-    def method_for(self, name: str) -> Encoder:
-        return self.columns.get(name, self.default)
+    def method_for(self, name: str, kind: ColumnType = "category") -> Encoder:
+        return self.columns.get(name, (kind == "text" and self.text) or self.default)
 
     def actions(self) -> list[Action]:
-        return [Operation("encode", "Turn categories and dates into numbers.", self._routes)]
+        return [Operation("encode", "Turn categories, dates and text into numbers.", self._routes)]
 
     def _routes(self, data: StepInput) -> list[Route]:
-        methods = {name: self.method_for(name) for name in data.sources("category")}
+        names = [*data.sources("category"), *data.sources("text")]
+        methods = {name: self.method_for(name, data.types[name]) for name in names}
         ranked = {name: method for name, method in methods.items() if isinstance(method, Ordinal)}
         wide: list[Route] = []
         narrow = RankingRoute.of(ranked, data)

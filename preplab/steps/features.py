@@ -12,7 +12,12 @@ from preplab.steps.inputs import StepInput
 from preplab.steps.operations import Operation
 from preplab.steps.routes import PASS, Route
 
-LIST_NAMES: dict[ColumnType, str] = {"number": "numbers", "category": "categories", "date": "dates"}
+LIST_NAMES: dict[ColumnType, str] = {
+    "number": "numbers",
+    "category": "categories",
+    "date": "dates",
+    "text": "texts",
+}
 
 
 def _levels(column: pd.Series) -> pd.Index:
@@ -31,6 +36,8 @@ def _keeping_levels(table: pd.DataFrame) -> object:
         for name, levels in codes.items()
         if levels.str.match(r"0\d").any() and levels.str.len().nunique() == 1
     }
+    if any(_levels(column).str.fullmatch(r"-?\d+\.0").any() for _, column in table.items()):
+        return PASS  # A formula has made `1.0` a level of its own.
     function = partial(zero_padded, digits=digits) if digits else as_labels
     return FunctionTransformer(function, feature_names_out="one-to-one") if codes else PASS
 

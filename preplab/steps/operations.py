@@ -28,6 +28,7 @@ UNSEEN_GAPS = (
 
 # Unseen levels are expected in test and new rows, and the New data page counts them.
 warnings.filterwarnings("ignore", "Found unknown categories", UserWarning)
+warnings.filterwarnings("ignore", "Bins whose width|Feature \\d+ is constant", UserWarning)
 warnings.filterwarnings("ignore", r"\[IterativeImputer\]", ConvergenceWarning)
 
 

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
+    KBinsDiscretizer,
     MaxAbsScaler,
     MinMaxScaler,
     PowerTransformer,
@@ -19,7 +20,8 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from preplab.portable.scaling import signed_log, to_bell
+from preplab.portable.detecting import Fences
+from preplab.portable.scaling import positive_log, signed_log, to_bell
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option
 from preplab.runtime.words import listing
@@ -147,6 +149,43 @@ class Log(Scaler):
         return make_pipeline(log, StandardScaler()) if self.standardize else log
 
 
+class PlainLog(Scaler):
+    """For columns above 0, such as rates near 0.08, which adding 1 would leave nearly straight."""
+
+    method: Literal["plain_log"] = "plain_log"
+    title = "Plain log"
+    formula = r"x' = \log x"
+    standardize: bool = option(False, "Then standardise", "Mean 0 and deviation 1.", more=True)
+
+    def estimator(self, data: StepInput) -> Any:
+        least = data.table.min()
+        if len(others := least.index[least <= 0]):
+            raise PrepError(
+                f"The plain logarithm needs values above 0, and {listing(others)} has others. "
+                "Give it to single columns, or choose Log."
+            )
+        floor = {"least": float(f"{least.fillna(1).min():.2g}")}
+        log = FunctionTransformer(positive_log, feature_names_out="one-to-one", kw_args=floor)
+        return make_pipeline(log, StandardScaler()) if self.standardize else log
+
+
+class Bins(Scaler):
+    """The number of a value's bin, from 0, with equally many training rows in each bin."""
+
+    method: Literal["bins"] = "bins"
+    title = "Equal-count bins"
+    formula = r"x' = \lfloor k \, F(x) \rfloor"
+    n_bins: int = option(5, "Bins", "A column with many equal values gets fewer.", ge=2, le=100)
+
+    def estimator(self, data: StepInput) -> KBinsDiscretizer:
+        need_complete(data.table, "Binning")
+        need_sizes(data.table, "Binning", (1e-5, 1e300))  # It merges bins narrower than 1e-8.
+        return KBinsDiscretizer(self.n_bins, encode="ordinal", subsample=None)
+
+    def routes(self, data: StepInput, pick: Any = None) -> list[Route]:
+        return [replace(route, needs_complete="Binning") for route in super().routes(data, pick)]
+
+
 class Spline(Scaler):
     """Spreads a column over several smooth bumps, so that a linear model can follow a curve."""
 
@@ -199,12 +238,24 @@ class Scale(Step):
     purpose = "Stop columns with large units from drowning out the rest."
     default: AnyScaler = Field(NoScaling(), description="The default for all measures.")
     columns: dict[str, AnyScaler] = Field({}, description="Methods for single measures.")
+    clip: bool = option(
+        False,
+        "Hold new values to the training range",
+        "So that one extreme test or new row cannot throw a model. Training rows do not change.",
+    )
 
     def method_for(self, name: str) -> Scaler:
         return self.columns.get(name, self.default)
 
     def actions(self) -> list[Action]:
-        return [Operation("scale", "Scale the measures. Dummies stay 0 and 1.", self._routes)]
+        return [
+            Operation("limit", "Hold new values to the range of the training rows.", self._limit),
+            Operation("scale", "Scale the measures. Dummies stay 0 and 1.", self._routes),
+        ]
+
+    def _limit(self, data: StepInput) -> list[Route]:
+        names = measures(data.table) if self.clip else []
+        return [Route(Fences("range", 0), names, "limited", MEASURES)] if names else []
 
     def _routes(self, data: StepInput) -> list[Route]:
         names = measures(data.table)

@@ -20,5 +20,5 @@ def test_a_recipe_travels_with_what_matches():
     overrides = {"columns": {"a": {"method": "log"}, "b": {"method": "log"}}}
     recipe = Recipe.of(target={"column": "y"}, scale=overrides, select={"protect": ["a", "b"]})
     fitted, misfits = fit_to_columns(recipe, {"a": "number"})
-    assert misfits == ["y", "b"] and fitted.target is None
+    assert [misfit.split("`")[3] for misfit in misfits] == ["y", "b", "b"] and fitted.target is None
     assert list(fitted.scale.columns) == fitted.select.protect == ["a"]

@@ -14,7 +14,7 @@ from preplab.runtime.errors import PrepError
         ("{", "not valid JSON"),
         ("[]", "JSON object"),
         ("{}", "`version` is required"),
-        ('{"version": 2}', "Upgrade"),
+        ('{"version": 3}', "Upgrade"),
         (
             '{"version": 1, "select": {"vif": {"treshold": 5}}}',
             "`select.vif.treshold` is no known setting. Did you mean `threshold`?",

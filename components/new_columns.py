@@ -1,0 +1,114 @@
+"""The Derive page's new columns: making one, and the list of those that are made."""
+
+import streamlit as st
+
+from components import formula_forms, formulas, state, views
+from preplab.charts import derive, figures
+from preplab.engine.roles import target_edits
+from preplab.engine.run import Run
+from preplab.engine.tables import derive as derived_table
+from preplab.formula.writing import names_in
+from preplab.recipe.formulas import sources_in, with_column, without_column
+from preplab.runtime.cache import key_of
+from preplab.runtime.errors import PrepError
+from preplab.runtime.names import unique_names
+from preplab.runtime.words import quote
+from preplab.steps.derive import DerivedColumn
+
+EDITING = "editing column"
+
+
+def _save(run: Run, name: str, formula: str, editing: str | None, use: str) -> None:
+    """`use` is `feature`, `target`, or `drop` for a column that holds the answer."""
+    with state.reporting():
+        if not (name := " ".join(name.split())):
+            raise PrepError("Give the new column a name.")
+        recipe = with_column(run.recipe, DerivedColumn(name=name, formula=formula), editing)
+        if use == "target":
+            recipe = recipe.edit(
+                target_edits(derived_table(run.table.as_read, recipe, run.cache), name)
+            )
+        elif use == "drop":
+            recipe = recipe.edit({("columns", name, "role"): "drop"})
+        run.with_recipe(recipe)  # It refuses a change that would break what uses the column.
+        state.replace_recipe(recipe)
+        st.session_state.pop(EDITING, None)
+        st.toast(f"{quote(name)} is now {'the target' if use == 'target' else 'in the table'}.")
+
+
+def _remove(run: Run, name: str) -> None:
+    with state.reporting():
+        state.replace_recipe(without_column(run.recipe, name))
+
+
+def _preview(run: Run, formula: str, name: str, editing: str | None) -> None:
+    preview = derive.preview_column(run, formula, editing)
+    st.markdown(preview.outcome)
+    charts = [figures.histogram({"After": preview.values}, name)]
+    for place, chart in zip(st.columns(len(charts)), charts, strict=True):
+        with place:
+            views.chart(chart and chart.update_layout(height=230, margin_t=8), f"new {id(place)}")
+    views.preview(preview.sample, len(preview.sample))
+
+
+def _buttons(run: Run, name: str, formula: str, editing: str | None, works: bool) -> None:
+    target = run.roles.target
+    holds_answer = target in sources_in(run.recipe, names_in(formula)) and editing != target
+    labels = {"feature": "Save" if editing else "Add column"}
+    if holds_answer:
+        labels = {"target": "Make it the target", "drop": "Add, but not as a feature"}
+    with st.container(horizontal=True, gap="xsmall"):
+        for place, (use, label) in enumerate(labels.items()):
+            st.button(
+                label,
+                type="secondary" if place else "primary",
+                disabled=not works,
+                on_click=lambda use=use: _save(run, st.session_state[name], formula, editing, use),
+            )
+        if editing:
+            st.button("Cancel", on_click=st.session_state.pop, args=(EDITING, None))
+        formulas.reference()
+    if holds_answer:
+        st.caption(f"It is made from the target, {quote(target)}, so as a feature it would leak.")
+
+
+def panel(run: Run) -> None:
+    saved = {column.name: column.formula for column in run.recipe.derive}
+    editing = st.session_state.get(EDITING) if st.session_state.get(EDITING) in saved else None
+    settings, effect = st.columns([4, 6], gap="medium")
+    with settings:
+        written, name = (saved[editing], editing) if editing else ("", "new_column")
+        if editing:
+            st.markdown(f"Editing {quote(editing)}. Whatever uses it follows.")
+        else:
+            form = formula_forms.FORMS[st.selectbox("How to make it", list(formula_forms.FORMS))]
+            with views.explaining(calmly=True):
+                written, name = form(run, derive.usable_types(run))
+            (name,) = unique_names([name[:60] or "new_column"], run.table.columns)
+        formula = formulas.box(written, f"column {editing}", "For example: price / area")
+        name_key = f"name {key_of(name, editing)}"
+        name = st.text_input("Name", name, key=name_key)
+    works = False
+    with effect:
+        if formula:
+            with formulas.pointing_at_mistakes(formula):
+                _preview(run, formula, name, editing)
+                works = True
+        else:
+            st.info(
+                "Fill in the form or type a formula, and see the column here before you add it."
+            )
+    with settings:
+        _buttons(run, name_key, formula, editing, works)
+    for each, text in saved.items():
+        role = "target" if each == run.roles.target else run.roles.by_column[each]
+        about = f"**{quote(each)}** = {quote(text, 160)} :gray-badge[{role}]"
+        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(about, width="stretch")
+            st.button(
+                "Edit",
+                key=f"edit {each}",
+                on_click=st.session_state.update,
+                args=({EDITING: each},),
+            )
+            st.button("Remove", key=f"remove {each}", on_click=_remove, args=(run, each))
