@@ -23,7 +23,8 @@ def value_text(value: Literal, digits: int = 15) -> str:
 
 
 def list_text(values: Iterable[Literal]) -> str:
-    return f"[{', '.join(map(value_text, values))}]"
+    """With every digit, since only the very same number is in a list."""
+    return f"[{', '.join(value_text(value, 17) for value in values)}]"
 
 
 def mapping_text(changes: Mapping[str, str]) -> str:
