@@ -3,6 +3,7 @@
 import streamlit as st
 
 from components import controls, forms, layout, views, widgets
+from components.explore.links import caption_with_link
 from preplab.charts import outliers
 from preplab.recipe.schema import Edits
 from preplab.runtime.words import join, quote
@@ -47,7 +48,7 @@ def rows() -> None:
         return
     if chosen and chosen.action == "clip":
         views.table(table.drop(columns="Put back"), column_config=config)
-        st.caption(note)
+        caption_with_link(note, table["Row"])
         return
 
     # Shared by the calls below: several ticks can arrive at once.
@@ -69,7 +70,7 @@ def rows() -> None:
         column_config=config,
         disabled=["Row", "Score", "Why"],
     )
-    st.caption(f"{note} Tick a row that you know is real.")
+    caption_with_link(f"{note} Tick a row that you know is real.", table["Row"])
 
 
 if chosen:
