@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-PARTS = ["job", "vif", "reading", "stream", "clicks", "crowd", "shapes", "quality"]
+PARTS = ["job", "vif", "reading", "stream", "clicks", "explore", "crowd", "shapes", "quality"]
 
 
 def main() -> None:

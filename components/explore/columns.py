@@ -17,10 +17,10 @@ from preplab.stats.snapshot import Snapshot
 DETAIL_WIDTH, CHART_HEIGHT = 500, 215
 
 
-def _grid_config() -> dict[str, Any]:
+def _grid_config(names: pd.Series) -> dict[str, Any]:
     config = st.column_config
     return {
-        "Column": config.TextColumn(pinned=True, width=125),
+        "Column": config.TextColumn(pinned=True, width=shared.width_for(names, 200)),
         "Type": config.TextColumn(width=100),
         "Shape": config.BarChartColumn(y_min=0, color=figures.BEFORE, width=76),
         "Gaps": config.NumberColumn(format="%.1f%%", width=58),
@@ -62,6 +62,7 @@ def _grid(table: pd.DataFrame, found: dict[str, list[Finding]]) -> None:
             persist_state="page",
         )
         st.caption("Click one to see it in full.")
+    config = _grid_config(table["Column"])
     table = table.assign(Gaps=table["Gaps"] * 100)
     if found:
         kinds = {name: ", ".join(f.kind for f in findings) for name, findings in found.items()}
@@ -71,7 +72,7 @@ def _grid(table: pd.DataFrame, found: dict[str, list[Finding]]) -> None:
         table[table["Column"].str.contains(text.strip(), case=False, regex=False)],
         lambda row: _choose(row["Column"]),
         empty=f"No column has {quote(text)} in its name.",
-        column_config=_grid_config(),
+        column_config=config,
     )
 
 
@@ -91,13 +92,12 @@ def _detail(data: Snapshot, name: str, findings: list[Finding]) -> None:
 
 def _extremes(data: Snapshot, name: str) -> None:
     ends = shared.computed(data, ("extremes", name), lambda: columns.extremes(data.frame[name]))
-    for title, values in ends.items():
-        if len(values):
-            listed = ", ".join(f"{quote(value, 20)} in row {row}" for row, value in values.items())
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.markdown(f"{title}: {listed}", width="stretch")
-                if st.button("Open", key=f"open {title}", type="tertiary"):
-                    links.open_rows(values.index)
+    for title, found in ends.items():
+        listed = ", ".join(f"{quote(each.value, 20)} {each.where}" for each in found)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"{title}: {listed}", width="stretch")
+            if st.button("See rows", key=f"open {title}", type="tertiary"):
+                links.open_rows(number for each in found for number in each.numbers)
 
 
 def distribution(data: Snapshot, name: str, log: bool, height: int) -> None:

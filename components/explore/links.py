@@ -20,6 +20,14 @@ def open_rows(numbers: Iterable[int]) -> NoReturn:
     st.switch_page(navigation.page("explore"))
 
 
+def caption_with_link(caption: str, numbers: Iterable[int]) -> None:
+    """The line under a list of rows, with a button that shows them in full."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(caption)
+        if st.button("Open in Explore", icon=":material/table_rows:"):
+            open_rows(numbers)
+
+
 def open_pair(x: str, y: str) -> None:
     """For a callback on Explore itself."""
     st.session_state[ASKED] = {TAB: "Pairs", X_AXIS: x, Y_AXIS: y}

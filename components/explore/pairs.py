@@ -4,17 +4,18 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from components import views
+from components import state, views
 from components.explore import links, rows, shared
 from preplab.charts import explore, pairs
 from preplab.charts.axes import Choice, Range, axes
 from preplab.engine.run import Run
+from preplab.formula.writing import all_of
 from preplab.runtime.cache import key_of
-from preplab.runtime.words import count
+from preplab.runtime.words import count, quote
 from preplab.stats.rows import listing
 from preplab.stats.snapshot import Snapshot
 
-MOST_LISTED, CHART_HEIGHT = 1000, 415
+MOST_LISTED, CHART_HEIGHT = 1000, 400
 BOX_CONFIG = views.CHART_CONFIG | {"modeBarButtonsToRemove": ["lasso2d"]}
 
 
@@ -50,14 +51,17 @@ def show(run: Run, data: Snapshot) -> None:
             _selection(run, data, tests, list(dict.fromkeys(filter(None, [x, y, colour]))))
         else:
             st.space(12)
-            st.info("Drag a box over the chart to list its rows.", icon=":material/highlight_alt:")
+            st.info(
+                "Drag a box over the chart to list its rows, or to filter them out.",
+                icon=":material/highlight_alt:",
+            )
 
 
 def _chart(data: Snapshot, x: str, y: str, colour: str | None) -> go.Figure | None:
     third = None if colour is None else data.frame[colour]
     chart = pairs.pair(data.frame[x], data.frame[y], third, data.seed)
     return chart and chart.update_layout(
-        height=CHART_HEIGHT, dragmode="select", selectdirection="d"
+        height=CHART_HEIGHT, dragmode="select", selectdirection="d", margin_r=28
     )
 
 
@@ -72,7 +76,22 @@ def _selection(run: Run, data: Snapshot, tests: list[Range | Choice], drawn: lis
     st.markdown(f"**{count(len(places), 'row')} in the box.**{more}")
     names = list(dict.fromkeys([*drawn, *data.types]))[: views.PREVIEW_COLUMNS]
     grid = listing(data.frame[names], places[:MOST_LISTED])
-    rows.show_listing(grid, 335)
+    rows.show_listing(grid, 305)
+    as_read = data.key == run.start.key
     with st.container(horizontal=True):
+        if as_read:
+            formula = all_of(test.formula for test in tests)
+            st.button(
+                "Filter them out", icon=":material/filter_alt_off:", on_click=_drop, args=(formula,)
+            )
         if st.button("Open in Rows", icon=":material/table_rows:"):
             links.open_rows(grid[0].to_pylist())
+    if as_read:
+        st.caption(f"The filter would drop rows where {quote(formula, 160)}.")
+    else:
+        st.caption("To make the box a row filter, go back to the data before the steps.")
+
+
+def _drop(formula: str) -> None:
+    with state.reporting():
+        state.add_filter(formula)

@@ -30,12 +30,13 @@ def choice(
 
 def stage_choice(run: Run) -> str:
     steps = [name for name, _ in run.recipe.active_steps()]
+    first = "After Derive" if run.recipe.derive or run.recipe.filter else "The data as read"
     return choice(
         "Stage",
         [START, *steps],
         links.STAGE,
         START,
-        format_func=lambda name: "The data as read" if name == START else f"After {STAGES[name]}",
+        format_func=lambda name: first if name == START else f"After {STAGES[name]}",
         label_visibility="collapsed",
         width=200,
     )
@@ -60,6 +61,11 @@ def computed(data: Snapshot, what: tuple, work: Callable[[], Result]) -> Result:
 def findings_by_column(run: Run, data: Snapshot) -> dict[str, list[Finding]]:
     """Findings speak of the data as read, so later stages have none."""
     return by_column(advice.found_in(run)) if data.key == run.start.key else {}
+
+
+def width_for(names: pd.Series, most: int) -> int:
+    """Pixels for a grid's column of names. By itself it would fit only the first few."""
+    return min(most, max(90, 20 + 7 * max(map(len, names), default=0)))
 
 
 def strength_column(meaning: str) -> Any:

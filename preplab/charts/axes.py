@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from preplab.charts import figures
+from preplab.formula import writing
 from preplab.stats.groups import groups_of
 from preplab.stats.profile import is_ordered, numbers_of
-from preplab.stats.values import moment
 
 FEW_VALUES, MOST_LEVELS = 10, 25
 BAND = 0.3  # How far a level's points are spread to each side of its place.
@@ -27,17 +27,29 @@ class Range:
     def holds(self, values: pd.Series) -> pd.Series:
         return values.between(self.low, self.high)
 
+    @property
+    def formula(self) -> str:
+        return writing.between(self.column, self.low, self.high)
+
 
 @dataclass(frozen=True)
 class Choice:
     """Some levels, and with `gaps` also the rows that have none."""
 
     column: str
-    levels: list[str]
+    levels: list[Any]
     gaps: bool
 
     def holds(self, values: pd.Series) -> pd.Series:
         return values.isin(self.levels) | (values.isna() & self.gaps)
+
+    @property
+    def formula(self) -> str:
+        listed = writing.among(self.column, self.levels)
+        if not self.gaps:
+            return listed
+        missing = f"is_missing({writing.name_text(self.column)})"
+        return f"({missing} or {listed})" if self.levels else missing
 
 
 def has_few_values(column: pd.Series, most: int = FEW_VALUES) -> bool:
@@ -50,7 +62,7 @@ class Axis:
     def __init__(self, values: pd.Series) -> None:
         self.values, self.name = values, str(values.name)
         self.dated = values.dtype.kind == "M"
-        to_scale = is_ordered(values) and not has_few_values(values)
+        to_scale = self.dated or (is_ordered(values) and not has_few_values(values))
         self.groups = None if to_scale else groups_of(values, MOST_LEVELS)
 
     @cached_property
@@ -78,9 +90,7 @@ class Axis:
             values = self.values[(self.places >= low - BAND) & (self.places <= high + BAND)]
             return Choice(self.name, sorted(values.dropna().unique().tolist()), values.hasnans)
         if self.dated:
-            first, last = sorted(
-                moment(e) if isinstance(e, float) else pd.Timestamp(e) for e in ends
-            )
+            first, last = sorted(map(pd.Timestamp, ends))
             unit = "D" if last - first > pd.Timedelta(days=60) else "s"
             return Range(self.name, first.floor(unit), last.ceil(unit))
         # No hand is finer than a thousandth of the box, and round ends make a readable filter.

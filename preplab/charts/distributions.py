@@ -10,11 +10,11 @@ from preplab.charts import figures
 from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
 from preplab.runtime.words import count
-from preplab.stats.columns import share_text, word_counts
+from preplab.stats.columns import LEVELS_DRAWN, share_text, word_counts
 from preplab.stats.profile import is_ordered, sorted_numbers
 from preplab.stats.values import DAY, number_text, value_text
 
-MOST_BINS, MOST_LEVELS, MOST_TEXTS = 50, 12, 20_000
+MOST_BINS, MOST_TEXTS = 50, 20_000
 ROUND_STEPS = np.array([1, 2, 5, 10])
 # NumPy's unit, how many of them a bar covers, and what that is called.
 PERIODS = [
@@ -110,9 +110,9 @@ def _logarithms(values: np.ndarray, name: str) -> go.Figure | None:
 
 def _counted(counts: pd.Series, rows: int, what: str, log: bool) -> go.Figure:
     axis = {"type": "log", "dtick": 1} if log else {"range": [0, counts.max() * 1.16]}
-    chart = figures.bars(counts.to_frame("Training"), "Rows", what, MOST_LEVELS, xaxis=axis)
+    chart = figures.bars(counts.to_frame("Training"), "Rows", what, LEVELS_DRAWN, xaxis=axis)
     chart.data[0].update(
-        text=[share_text(size, rows) for size in counts.head(MOST_LEVELS)],
+        text=[share_text(size, rows) for size in counts.head(LEVELS_DRAWN)],
         hovertemplate="%{hovertext}: %{x:,} rows<extra></extra>",
     )
     return chart

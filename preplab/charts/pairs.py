@@ -9,18 +9,24 @@ import plotly.graph_objects as go
 from preplab.charts import figures
 from preplab.charts.axes import Axis, axes, has_few_values
 from preplab.runtime.words import count
-from preplab.stats.columns import least
 from preplab.stats.groups import Groups, cross_counts, groups_of
 from preplab.stats.profile import is_ordered, numbers_of, spread_of
 from preplab.stats.values import DAY, value_text
 
 CELLS = (90, 60)
-MOST_LONELY, AT_EACH_END = 800, 10
+MOST_POINTS, MOST_LONELY, AT_EACH_END = 10_000, 800, 10
 MOST_GROUPS, MOST_CLASSES = 12, 7
 # See-through, so that few rows are faint on light and on dark.
 SHADES = [[0, "rgba(76,143,214,0.22)"], [1, "rgba(76,143,214,1)"]]
-COUNT_SHADES = [[0, "rgba(76,143,214,0.06)"], [1, "rgba(76,143,214,0.8)"]]
+BEHIND_BOXES = [[0, "rgba(76,143,214,0.12)"], [1, "rgba(76,143,214,0.5)"]]
+BEHIND_TEXT = [[0, "#EEF1F5"], [1, figures.BEFORE]]
 GREYS = [[0, "rgba(138,147,160,0.15)"], [1, "rgba(138,147,160,0.6)"]]
+
+
+def _ends(values: np.ndarray) -> np.ndarray:
+    """The places of the least and the greatest of many values."""
+    order = np.argpartition(values, [AT_EACH_END, -AT_EACH_END])
+    return np.r_[order[:AT_EACH_END], order[-AT_EACH_END:]]
 
 
 def _cells(axis: Axis, rows: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
@@ -38,7 +44,7 @@ def _cells(axis: Axis, rows: np.ndarray, cells: int) -> tuple[np.ndarray, np.nda
     return codes, low + step * (np.arange(codes.max() + 1) + 0.5)
 
 
-def _density(x: Axis, y: Axis, rows: np.ndarray, grey: bool) -> tuple[dict, np.ndarray]:
+def _density(x: Axis, y: Axis, rows: np.ndarray) -> tuple[dict, np.ndarray]:
     """A shade for each cell, and the rows that stand apart: in thin cells, or at an axis's end."""
     (across, xs), (up, ys) = _cells(x, rows, CELLS[0]), _cells(y, rows, CELLS[1])
     cell = up * len(xs) + across
@@ -46,17 +52,18 @@ def _density(x: Axis, y: Axis, rows: np.ndarray, grey: bool) -> tuple[dict, np.n
     rising = np.sort(counts)
     too_many = rising[np.cumsum(rising) > MOST_LONELY][0]
     apart = [rows[(counts < too_many)[cell]]]
-    for places in (axis.places[rows] for axis in (x, y) if not axis.groups):
-        apart += [rows[least(places, AT_EACH_END)], rows[least(-places, AT_EACH_END)]]
+    apart += [rows[_ends(axis.places[rows])] for axis in (x, y) if not axis.groups]
     grid = counts.reshape(len(ys), len(xs))
     shades = {
         "type": "heatmap",
         "x": xs,
         "y": ys,
-        "z": np.log10(np.where(grid > 0, grid, np.nan)).astype("float32"),
+        "z": np.log10(np.where(grid >= too_many, grid, np.nan)).astype("float32"),
         "customdata": grid,
         "zmin": 0,
-        "colorscale": GREYS if grey else SHADES,
+        "colorscale": BEHIND_BOXES if x.groups or y.groups else SHADES,
+        "xgap": 8 if x.groups else 0,
+        "ygap": 4 if y.groups else 0,
         "showscale": False,
         "hoverongaps": False,
         "hovertemplate": "%{customdata:,} rows<extra></extra>",
@@ -91,7 +98,7 @@ def _counts(across: Groups, up: Groups) -> dict:
         "type": "heatmap",
         "z": counts,
         "zmin": 0,
-        "colorscale": COUNT_SHADES,
+        "colorscale": BEHIND_TEXT,
         "showscale": False,
         "texttemplate": "%{z:,}" if len(across.names) <= 15 else "",
         "textfont": {"size": 12},
@@ -107,6 +114,7 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
     numbers = x.values.index[rows].to_numpy() + 1
     told = [f"%{{{name}}}" for name, axis in (("x", x), ("y", y)) if not axis.groups]
     hover = ": ".join(filter(None, ["Row %{customdata}", ", ".join(told)]))
+    look = {"size": 5, "opacity": 0.7} if len(rows) <= 2000 else {"size": 4, "opacity": 0.5}
 
     def dots(chosen: Any, name: str | None = None, **marker: Any) -> dict:
         return {
@@ -116,14 +124,15 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
             "y": up[chosen],
             "customdata": numbers[chosen],
             "hovertemplate": f"{hover}<extra></extra>",
-            "marker": {"size": 4 if x.groups or y.groups else 5, "opacity": 0.65, **marker},
+            "marker": look | marker,
+            "unselected": {"marker": {"opacity": 0.25}},
             **({"showlegend": False} if name is None else {"name": figures.safe(name, 20)}),
         }
 
     if colour is None:
         return [dots(slice(None), color=figures.BEFORE)]
     if not is_ordered(colour) or has_few_values(colour, MOST_CLASSES):
-        groups = groups_of(colour, MOST_CLASSES - 1 if not is_ordered(colour) else MOST_CLASSES)
+        groups = groups_of(colour, MOST_CLASSES if is_ordered(colour) else MOST_CLASSES - 1)
         return [
             dots(groups.codes[rows] == at, name, color=paint)
             for at, (name, paint) in enumerate(zip(groups.names, _paints(groups), strict=True))
@@ -188,9 +197,9 @@ def pair(
     traces, notes, drawn = [], [], rows
     if x.groups and y.groups and colour is None:
         traces, drawn = [_counts(x.groups, y.groups)], rows[:0]
-    elif len(rows) > figures.POINTS:
-        shades, drawn = _density(x, y, rows, grey=colour is not None)
-        traces = [shades | {"xgap": 4 if x.groups else 0, "ygap": 4 if y.groups else 0}]
+    elif len(rows) > MOST_POINTS:
+        shades, drawn = _density(x, y, rows)
+        traces = [shades if colour is None else shades | {"colorscale": GREYS}]
         notes = [f"Stronger shades hold more of the {len(rows):,} rows."]
         notes.append(f"Points are the {count(len(drawn), 'row')} that lie furthest out")
         if colour is not None:
@@ -209,7 +218,8 @@ def pair(
     chart = figures.figure(traces, x.name, y.name, " ".join(notes), hovermode="closest", **layout)
     chart.layout.showlegend = any("name" in trace for trace in traces)
     if colour is not None:
-        chart.layout.legend.title.text = figures.safe(colour.name, 20)
+        title = {"text": figures.safe(colour.name, 20), "side": "left"}
+        chart.layout.legend.update(title=title, x=0, xanchor="left")
     return chart
 
 
@@ -222,6 +232,8 @@ def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
     chart = figures.bars(shares, f"Share of {target.name}", most=len(shares), barmode="stack")
     for bars, name, paint in zip(chart.data, classes.names, _paints(classes), strict=True):
         bars.update(name=figures.safe(name, 20), marker_color=paint, customdata=sizes)
+        labels = [f"{share:.0%}" if share >= 0.08 else "" for share in bars.x]
+        bars.update(text=labels, textposition="inside", insidetextanchor="middle", textangle=0)
         bars.hovertemplate = "%{hovertext}: %{x:.1%} of %{customdata:,} rows"
     chart.layout.yaxis.title.text = figures.safe(values.name)
     return chart.update_layout(xaxis_tickformat=".0%", showlegend=True)

@@ -1,9 +1,12 @@
 """The command line. The commands are in `commands`, which is slow to import."""
 
 import argparse
+import gc
 import runpy
 import sys
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn
 
 from preplab.runtime.errors import PrepError
@@ -105,6 +108,18 @@ def start_app(options: list[str]) -> None:
     runpy.run_module("streamlit", run_name="__main__")
 
 
+@cache
+def _commands() -> ModuleType:
+    """The libraries' objects last as long as the process, so looking for garbage there is waste."""
+    gc.disable()
+    try:
+        from preplab.cli import commands
+    finally:
+        gc.freeze()
+        gc.enable()
+    return commands
+
+
 def main() -> None:
     words = sys.argv[1:]
     if not words or (words[0].startswith("--") and "." in words[0]):
@@ -112,9 +127,7 @@ def main() -> None:
         return
     arguments = parser().parse_args(words)
     try:
-        from preplab.cli import commands
-
-        commands.execute(arguments)
+        _commands().execute(arguments)
     except PrepError as error:
         print(f"preplab: {error}", file=sys.stderr)
         sys.exit(1)

@@ -144,7 +144,8 @@ def profile(arguments: Namespace) -> tuple[str, list[str]]:
     out = arguments.out
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise PrepError(
-            f"The profile is a web page, and {quote(out, 200)} is no `.html` file. Choose another `--out`."
+            f"The profile is a web page, and {quote(out, 200)} is no `.html` file. "
+            "Choose another `--out`."
         )
     _refuse_overwriting([out], list(filter(None, [arguments.data, arguments.recipe])))
     found = Run.open(Source(arguments.data), _recipe_with_target(arguments))

@@ -9,11 +9,11 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from preplab.fast.levels import level_counts
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.words import shorten
-from preplab.stats.profile import Spread, is_ordered, numbers_of, spread_of
+from preplab.stats.profile import Spread, is_ordered, numbers_of, sorted_numbers, spread_of
 from preplab.stats.snapshot import Snapshot
 from preplab.stats.values import number_text, rounded, value_text
 
-MOST_LEVELS = 16
+MOST_LEVELS, LEVELS_DRAWN, MOST_ROWS_NAMED = 16, 12, 200
 NUMBERS = ["Mean", "Median", "Min", "Max", "Skew"]
 
 
@@ -114,30 +114,39 @@ def statistics(data: Snapshot, name: str) -> dict[str, str]:
     }
 
 
-def least(values: np.ndarray, most: int) -> np.ndarray:
-    """The places of the least values, in order. Gaps never count, and of a tie the first do."""
-    if len(values) > most:
-        limit = np.partition(values, most - 1)[most - 1]
-        places = np.flatnonzero(values <= np.fmin(limit, np.inf))
-    else:
-        places = np.flatnonzero(~np.isnan(values))
-    return places[np.argsort(values[places], kind="stable")[:most]]
+@dataclass(frozen=True)
+class Extreme:
+    """A value, how many rows have it, and the numbers of the first of those."""
+
+    value: str
+    rows: int
+    numbers: list[int]
+
+    @property
+    def where(self) -> str:
+        return f"in row {self.numbers[0]}" if self.rows == 1 else f"in {self.rows:,} rows"
 
 
-def extremes(column: pd.Series, most: int = 3) -> dict[str, pd.Series]:
-    """The lowest and highest values, or the rarest levels, as text by row number."""
-    if is_ordered(column):
-        values, dated = numbers_of(column), column.dtype.kind == "M"
-        titles = ("Earliest", "Latest") if dated else ("Lowest", "Highest")
-        ends = zip(titles, (least(values, most), least(-values, most)), strict=True)
-        return {
-            title: pd.Series([value_text(v, dated) for v in values[at]], column.index[at] + 1, str)
-            for title, at in ends
-        }
-    codes = pd.Categorical(column).codes.astype(np.intp)
-    sizes = np.where(codes < 0, np.nan, np.bincount(codes + 1)[codes + 1])
-    rarest = column.iloc[least(sizes, most)].astype("str")
-    return {"Rarest": rarest.set_axis(rarest.index + 1)}
+def _extreme(value: str, column: pd.Series, holds: np.ndarray) -> Extreme:
+    rows = column.index[holds]
+    return Extreme(value, len(rows), (rows[:MOST_ROWS_NAMED] + 1).tolist())
+
+
+def extremes(column: pd.Series, most: int = 3) -> dict[str, list[Extreme]]:
+    """The lowest and highest values, or the rarest levels if a chart cannot show them all."""
+    if not is_ordered(column):
+        counts = level_counts(column.dropna())
+        rarest = counts.index[: -most - 1 : -1] if len(counts) > LEVELS_DRAWN else []
+        found = [_extreme(str(level), column, (column == level).to_numpy()) for level in rarest]
+        return {"Rarest": found} if found else {}
+    numbers, values, dated = numbers_of(column), sorted_numbers(column), column.dtype.kind == "M"
+    distinct = np.r_[values[:1], values[1:][values[1:] != values[:-1]]]
+    titles = ("Earliest", "Latest") if dated else ("Lowest", "Highest")
+    return {
+        title: [_extreme(value_text(value, dated), column, numbers == value) for value in end]
+        for title, end in zip(titles, (distinct[:most], distinct[::-1][:most]), strict=True)
+        if len(end)
+    }
 
 
 def word_counts(texts: pd.Series) -> pd.Series:

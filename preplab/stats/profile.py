@@ -47,6 +47,15 @@ def sorted_numbers(column: pd.Series) -> np.ndarray:
     return values[: np.searchsorted(values, np.nan)]
 
 
+def _bar_ends(scaled: np.ndarray, unit: float) -> np.ndarray:
+    """Up to 16 bars. Each has equally many whole numbers, or the bars would zigzag."""
+    span = float(scaled[-1] - scaled[0]) * unit
+    if 1 <= span < 160 and not (scaled[:: len(scaled) // 100 + 1] * unit % 1).any():
+        step = span // 16 + 1
+        return np.r_[scaled[0] + (np.arange(step, span + 1, step) - 0.5) / unit, scaled[-1]]
+    return np.linspace(scaled[0], scaled[-1], 17)[1:]
+
+
 def spread_of(column: pd.Series) -> Spread:
     values = sorted_numbers(column)
     gaps = len(column) - len(values)
@@ -64,7 +73,7 @@ def spread_of(column: pd.Series) -> Spread:
     # Counted in a power of two near the largest value, no sum or square can overflow.
     unit = 2.0 ** (int(np.frexp(max(-values[0], values[-1]))[1]) - 1)
     scaled = values / unit
-    ends = np.searchsorted(scaled, np.linspace(scaled[0], scaled[-1], 17)[1:], side="right")
+    ends = np.searchsorted(scaled, _bar_ends(scaled, unit), side="right")
     distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1
     mean = float(scaled.mean())
     centred = scaled - mean

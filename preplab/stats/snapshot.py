@@ -9,6 +9,7 @@ import pandas as pd
 from preplab.engine.run import START, Run
 from preplab.engine.stage import Stage
 from preplab.fast.rows import take_rows
+from preplab.reading.columns import Column
 from preplab.reading.options import ColumnType
 from preplab.runtime.cache import Cache, key_of
 from preplab.stats.profile import is_ordered
@@ -43,10 +44,13 @@ class Snapshot:
         return self.cache.get(key_of(self.key, what), compute)
 
 
-def _type_of(column: pd.Series) -> ColumnType:
+def _type_of(column: pd.Series, as_read: Column | None) -> ColumnType:
+    """Of a column that has been through a step."""
     if column.dtype.kind == "M":
         return "date"
-    return "number" if is_ordered(column) else "category"
+    if is_ordered(column):
+        return "number"
+    return "text" if as_read and as_read.type == "text" else "category"
 
 
 def _training_rows(run: Run, stage: Stage, as_read: bool) -> pd.DataFrame:
@@ -68,10 +72,8 @@ def snapshot(run: Run, stage_name: str = START) -> Snapshot:
         as_read = stage.key == run.keys[START]
         frame = _training_rows(run, stage, as_read)
         made = set() if as_read else set(stage.output)
-        types = {
-            name: _type_of(frame[name]) if name in made else run.table.columns[name].type
-            for name in frame
-        }
+        read = run.table.columns
+        types = {n: _type_of(frame[n], read.get(n)) if n in made else read[n].type for n in frame}
         named: dict[str, str] = {n: "feature" if n in made else roles.by_column[n] for n in frame}
         if roles.target:
             named[roles.target] = "target"

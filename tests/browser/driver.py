@@ -133,6 +133,25 @@ class Tab:
         box.fill(str(value))
         return self.act(lambda: box.press("Enter"))
 
+    def click_row(self, row):
+        """In the page's first grid, which is a canvas."""
+        grid = self.main.get_by_test_id("stDataFrame").locator("visible=true").first
+        grid.locator("canvas").first.wait_for()
+        return self.act(lambda: grid.click(position={"x": 50, "y": 50 + 30 * row}))
+
+    def drag(self, start, end):
+        """A box over the page's first chart. Corners are shares of its width and height."""
+        area, mouse = self.main.locator(".nsewdrag").locator("visible=true").first, self.page.mouse
+        area.hover()
+        box = area.bounding_box()
+        start, end = (
+            (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in (start, end)
+        )
+        mouse.move(*start)
+        mouse.down()
+        mouse.move(*end, steps=3)
+        return self.act(mouse.up)
+
     def upload(self, path, then):
         """`then` is text that shows that the file has arrived."""
         start = time.perf_counter()
