@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components import formula_forms, formulas, state, views
-from preplab.charts import derive, figures
+from preplab.charts import derive
 from preplab.engine.roles import target_edits
 from preplab.engine.run import Run
 from preplab.engine.tables import derive as derived_table
@@ -44,10 +44,11 @@ def _remove(run: Run, name: str) -> None:
 def _preview(run: Run, formula: str, name: str, editing: str | None) -> None:
     preview = derive.preview_column(run, formula, editing)
     st.markdown(preview.outcome)
-    charts = [figures.histogram({"After": preview.values}, name)]
-    for place, chart in zip(st.columns(len(charts)), charts, strict=True):
+    charts = derive.column_charts(run, preview, name)
+    for at, (place, title) in enumerate(zip(st.columns(len(charts) or 1), charts, strict=False)):
         with place:
-            views.chart(chart and chart.update_layout(height=230, margin_t=8), f"new {id(place)}")
+            st.caption(title)
+            views.chart(charts[title].update_layout(height=230, margin_t=8), f"new column {at}")
     views.preview(preview.sample, len(preview.sample))
 
 

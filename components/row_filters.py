@@ -88,10 +88,8 @@ def panel(run: Run) -> None:
     for at, each in enumerate(rules):
         rows = count(len(run.start.rows.removed.get(FilterRows(each.drop).reason, [])), "row")
         with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(
-                f"{quote(each.drop, 160)} drops **{rows}** :gray-badge[{SCOPES[each.rows].lower()}]",
-                width="stretch",
-            )
+            badge = f":gray-badge[{SCOPES[each.rows].lower()}]"
+            st.markdown(f"{quote(each.drop, 160)} drops **{rows}** {badge}", width="stretch")
             st.button(
                 "Edit",
                 key=f"edit filter {at}",

@@ -39,12 +39,12 @@ with settings:
         controls.method(
             "Text", (step.name, "text"), text, Encoder.__subclasses__(), brief=bool(names)
         )
-    if chosen and names + texts:
+    if chosen and (each := list(dict.fromkeys(names + texts))):
         controls.overrides(
             step.name,
             chosen.columns,
-            names + texts,
-            lambda name: chosen.method_for(name, kinds[name]),
+            each,
+            {name: chosen.method_for(name, kinds[name]) for name in each}.__getitem__,
             lambda _: Encoder.__subclasses__(),
             order,
         )

@@ -9,6 +9,7 @@ from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.recipe.schema import Recipe
 from preplab.runtime.settings import Settings, alternatives
 from preplab.steps.base import Method
+from preplab.steps.derive import DerivedColumn
 from preplab.steps.encode import DateEncoder, Encode, Encoder
 from preplab.steps.impute import Impute, Imputer
 from preplab.steps.outliers import Detector, PutBack
@@ -17,6 +18,7 @@ from preplab.steps.registry import STEPS
 from preplab.steps.scale import Scale, Scaler
 from preplab.steps.select import FILTERS, Select
 from preplab.steps.split import Split, Target
+from preplab.steps.table_actions import RowFilter
 from tests.helpers import ROOT, run, shop
 
 PAGE = ROOT / "docs" / "recipe.md"
@@ -26,6 +28,8 @@ SECTIONS = {
     "Top level": (Recipe, {}),
     "read": (ReadOptions, {}),
     "columns": (ColumnOptions, {}),
+    "derive": (DerivedColumn, {}),
+    "filter": (RowFilter, {}),
     "target": (Target, {}),
     "split": (Split, {"Methods": Split}),
     "outliers": (Detector, {"Methods": Detector, "`put_back`": PutBack}),

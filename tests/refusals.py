@@ -65,6 +65,7 @@ CAUSES = {
         _last_stage(found).features.isna().any(axis=1).all() or found.recipe.outliers is not None
     ),
     "VIF needs more rows": lambda found, _: _numbers(found).shape[1] >= len(_numbers(found)),
+    "plain logarithm needs values above 0": lambda found, _: (_numbers(found) <= 0).any().any(),
     "Mutual information needs at least": _few_rows,
     "Target encoding needs at least": _few_rows,
 }

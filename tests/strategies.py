@@ -1,17 +1,19 @@
-"""Random tables, and random recipes drawn from every registered method and its fields."""
+"""Random tables, and random recipes drawn from every registered method, field and function."""
 
+from string import Formatter
 from typing import Literal, get_args, get_origin
 
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
+from preplab.formula.writing import name_text
 from preplab.runtime.settings import alternatives
-from preplab.steps.encode import DateEncoder, Encoder
+from preplab.steps.encode import DateEncoder, Encoder, Tfidf
 from preplab.steps.impute import Impute, Imputer
 from preplab.steps.outliers import Detector
 from preplab.steps.pca import Pca
-from preplab.steps.scale import Scaler
+from preplab.steps.scale import Scale, Scaler
 from preplab.steps.select import FILTERS
 from tests.helpers import AWKWARD
 
@@ -28,6 +30,7 @@ NAMES = [
     "n",
 ]
 LEVELS = ["b", "b_c", "c", "Low", "High", "Medium", "was_missing", "=1+1", "missing", *AWKWARD[:4]]
+WORDS = ["good", "bad", "very", "café", "Mr.", "12", "tea;", "jam;", "=1", "it's", "the"]
 NUMBERS = {
     "bell": lambda random, rows: random.normal(5, 2, rows),
     "skewed": lambda random, rows: random.lognormal(3, 1.5, rows).round(2),
@@ -36,6 +39,27 @@ NUMBERS = {
     "flat": lambda random, rows: np.full(rows, 0.5),
     "mostly zero": lambda random, rows: (random.random(rows) < 0.1) * random.random(rows),
     "balanced": lambda random, rows: np.arange(rows) % 2 + 0.5,
+}
+PLACES = {"x": ["number"], "z": ["number"], "c": ["category", "text"], "d": ["date"]}
+TESTS = ["{x} > 3", "is_missing({x}) or {z} <= 1", "{c} in ['b', 'Low']", "contains({c}, 'o')"]
+TESTS += ["not 0 < {x} < 5", "{d} > date('2022-01-01')", "{c} != 'c' and {x} >= {z}"]
+FORMULAS = {
+    "number": [
+        *TESTS,
+        *("{x} / {z} - 1", "log({x}) * {z}", "-{x} ** 2 // 3 % 5", "sqrt(abs({x}))"),
+        *("where({x} > 1, {z}, 0)", "max({x}, {z}, 2)", "round(min({x}, 9), 1)"),
+        *("fill({x}, log1p({z}))", "length({c})", r"number(extract({c}, '\d+'))"),
+        *("days({d}, date('2021-01-01'))", "exp({x})"),
+    ],
+    "category": [
+        *(
+            "cut({x}, [1, 5])",
+            "where({x} > 1, 'big', 'small')",
+            "lower({c})",
+            "split({c}, ' ', -1)",
+        ),
+        "replace({c}, {{'b': 'Low', 'c': 'Low'}})",
+    ],
 }
 
 
@@ -48,12 +72,16 @@ def tables(draw):
     table, kinds = pd.DataFrame({"id": np.arange(rows) + 1}), {}
     for place, name in enumerate(names):
         kinds[name] = (
-            draw(st.sampled_from(["number", "category", "number", "date"])) if place else "number"
+            draw(st.sampled_from(["number", "category", "number", "date", "text"]))
+            if place
+            else "number"
         )
         if kinds[name] == "number":
             values = NUMBERS[draw(st.sampled_from(list(NUMBERS)))](random, rows)
         elif kinds[name] == "category":
             values = random.choice(random.choice(LEVELS, random.integers(1, 7)), rows)
+        elif kinds[name] == "text":
+            values = [" ".join(random.choice(WORDS, random.integers(2, 8))) for _ in range(rows)]
         else:
             unit = draw(st.sampled_from(["D", "h"]))
             values = pd.Timestamp("2021-03-01") + pd.to_timedelta(
@@ -103,7 +131,33 @@ def methods(family, fills=None):
 
 
 @st.composite
+def formulas(draw, kinds, templates):
+    """A template's type, and its text with columns of the right types in its places."""
+    columns = {
+        place: name_text(draw(st.sampled_from(names)))
+        for place, wanted in PLACES.items()
+        if (names := [name for name in kinds if kinds[name] in wanted])
+    }
+    usable = [
+        (kind, text.format_map(columns))
+        for kind, texts in templates.items()
+        for text in texts
+        if {field for _, field, _, _ in Formatter().parse(text) if field} <= set(columns)
+    ]
+    return draw(st.sampled_from(usable))
+
+
+@st.composite
 def recipes(draw, kinds):
+    in_file, kinds, derived = kinds, dict(kinds), []
+    for name in ["made", "made `2`"][: draw(st.sampled_from([0, 1, 2]))]:
+        kinds[name], formula = draw(formulas(kinds, FORMULAS))
+        derived.append({"name": name, "formula": formula})
+    rules = [
+        {"drop": f"({test}) and id % 3 == 0", "rows": draw(st.sampled_from(["all", "train"]))}
+        for _, test in draw(st.lists(formulas(kinds, {"test": TESTS}), max_size=2))
+    ]
+
     def named(kind):
         return [name for name in kinds if kinds[name] == kind]
 
@@ -114,7 +168,9 @@ def recipes(draw, kinds):
         return draw(st.integers(0, 4)) < 4
 
     roles = {"id": {"role": "keep"}, **{name: {"role": "drop"} for name in ("group", "y", "label")}}
-    recipe = {"columns": roles | {name: {"type": kind} for name, kind in kinds.items()}}
+    stated = {name: {"type": kind, "role": "feature"} for name, kind in in_file.items()}
+    stated |= {name: {"role": "feature"} for name in kinds if name not in in_file}
+    recipe = {"columns": roles | stated, "derive": derived, "filter": rules}
     recipe["seed"], recipe["drop_duplicates"] = draw(st.integers(0, 3)), draw(st.booleans())
     for name in some(list(kinds)[1:])[:1]:
         recipe["columns"][name]["role"] = "keep"
@@ -143,7 +199,8 @@ def recipes(draw, kinds):
         recipe["encode"] = {
             "default": draw(methods(Encoder)),
             "dates": draw(methods(DateEncoder)),
-            "columns": {name: draw(methods(Encoder)) for name in some(named("category"))},
+            "text": draw(st.one_of(settings_of(Tfidf), methods(Encoder), st.none())),
+            "columns": {n: draw(methods(Encoder)) for n in some(named("category") + named("text"))},
         }
     if draw(st.booleans()):
         filters = {name: settings_of(kind) for name, kind in FILTERS.items()}
@@ -152,7 +209,10 @@ def recipes(draw, kinds):
         }
     if often():
         overrides = {name: draw(methods(Scaler)) for name in some(named("number"))}
-        recipe["scale"] = {"default": draw(methods(Scaler)), "columns": overrides}
+        recipe["scale"] = draw(settings_of(Scale)) | {
+            "default": draw(methods(Scaler)),
+            "columns": overrides,
+        }
     if draw(st.booleans()):
         size = draw(st.sampled_from(["variance", "components"]))
         recipe["pca"] = draw(settings_of(Pca, [size])) | {"passthrough": some(list(kinds))[:1]}

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import pandas as pd
 import plotly.graph_objects as go
 
-from preplab.charts import figures
+from preplab.charts import distributions, figures, pairs
 from preplab.engine.run import Run
 from preplab.engine.tables import column_types
 from preplab.fast.rows import take_rows
 from preplab.formula.compiling import compile_column, compile_test
 from preplab.formula.writing import names_in
 from preplab.reading.options import ColumnType
-from preplab.runtime.words import count
+from preplab.runtime.words import count, quote
 from preplab.stats.profile import Spread, spread_of
+from preplab.stats.relevance import strength
 
 SAMPLE_ROWS, MOST_ROWS = 6, 200
 
@@ -68,6 +69,17 @@ def preview_column(run: Run, formula: str, editing: str | None = None) -> Column
     return run.start.remember(("formula", formula, editing), compute)
 
 
+def column_charts(run: Run, preview: ColumnPreview, name: str) -> dict[str, go.Figure]:
+    """The new column's distribution, and its relation to the target, under their titles."""
+    values, target = preview.values.rename(name), run.roles.target
+    charts = {"Distribution": distributions.distribution(values)}
+    if target and target != name and values.count():
+        answer, classes = training_column(run, target), bool(run.roles.classes)
+        title = f"Against {quote(target, 24)}: strength {strength(values, answer, classes):.2f}"
+        charts[title] = pairs.relation(values, answer, classes, run.recipe.seed)
+    return {title: chart for title, chart in charts.items() if chart}
+
+
 def _numbered(rows: pd.DataFrame) -> pd.DataFrame:
     shown = rows.astype(dict.fromkeys(rows.select_dtypes("category"), "str"))
     shown.insert(
@@ -116,4 +128,5 @@ def rows_that_go(run: Run, preview: FilterPreview) -> pd.DataFrame:
 
 def before_and_after(run: Run, preview: FilterPreview, name: str) -> list[go.Figure]:
     before = training_column(run, name)
-    return figures.histograms({"Before": before, "After": before.drop(preview.gone)}, name)
+    sides = {"Before": before, "After": before.drop(preview.gone)}
+    return figures.apart(figures.histogram(sides, name))

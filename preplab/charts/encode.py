@@ -7,6 +7,7 @@ from preplab.charts import figures
 from preplab.engine.ledger import span
 from preplab.engine.run import StepRun
 from preplab.fast.levels import level_counts, levels_of
+from preplab.reading.options import ColumnType
 from preplab.runtime.words import count, number
 from preplab.steps.encode import Encode, Encoder, OneHot
 from preplab.steps.operations import FittedRoute
@@ -15,13 +16,21 @@ from preplab.steps.routes import steps_of
 MOST_LEVELS, MOST_BARS, MOST_WORDS = 200, 15, 6
 
 
+def _features(step: StepRun[Encode], kind: ColumnType) -> list[str]:
+    kinds = step.run.roles.features
+    return [name for name in kinds if kinds[name] == kind and name in step.before.features]
+
+
 def categories(step: StepRun[Encode]) -> list[str]:
-    features = step.before.features
-    return [
-        name
-        for name, kind in step.run.roles.features.items()
-        if kind == "category" and name in features
-    ]
+    return _features(step, "category")
+
+
+def texts(step: StepRun[Encode]) -> list[str]:
+    """The features that are free text, even if the recipe has them count as categories."""
+    columns = step.run.table.columns
+    return [name for name in categories(step) if columns[name].type == "text"] + _features(
+        step, "text"
+    )
 
 
 def has_dates(step: StepRun[Encode]) -> bool:
@@ -54,8 +63,8 @@ def forecast(step: StepRun[Encode]) -> pd.DataFrame:
 
 def outcome(step: StepRun[Encode]) -> str:
     before, table = step.before.features.shape[1], forecast(step)
-    if table.empty and not has_dates(step):
-        return "No feature is a category or a date, so there is nothing to encode."
+    if table.empty and not has_dates(step) and not texts(step):
+        return "No feature is a category, a date or text, so there is nothing to encode."
     if step.settings:
         after = step.after.features.shape[1]
         return f"**{count(before, 'column')}** before, **{after:,}** after."
@@ -121,14 +130,6 @@ def learned(step: StepRun[Encode]) -> pd.DataFrame:
         for name, outputs in operation.made.items()
     ]
     return pd.DataFrame(rows)
-
-
-def texts(step: StepRun[Encode]) -> list[str]:
-    """The features that are free text."""
-    columns = step.run.table.columns
-    return [
-        name for name in step.before.features if name in columns and columns[name].type == "text"
-    ]
 
 
 def _text_routes(step: StepRun[Encode]) -> dict[str, FittedRoute]:

@@ -119,9 +119,9 @@ class Recipe(Steps, DataSettings):
         for (*parents, last), value in edits.items():
             holder = data
             for key in parents:
-                if holder.get(key) is None:
+                if holder.get(key) is None and value is not REMOVE:
                     holder[key] = {}
-                holder = holder[key]
+                holder = holder.get(key) or {} if value is REMOVE else holder[key]
             if value is REMOVE:
                 holder.pop(last, None)
             else:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import KNNImputer
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -15,7 +16,7 @@ import preplab.portable
 from preplab.codegen.formatting import tidy
 from preplab.codegen.inlining import needs_of
 from preplab.portable.detecting import DistinctLOF, Fences, OutlierFlag
-from preplab.portable.encoding import FrequencyEncoder
+from preplab.portable.encoding import ChoiceDummies, FrequencyEncoder, TextComponents
 from preplab.portable.filling import MedianDate, ModelFill, SteadyKNNImputer
 from preplab.portable.projecting import SteadyPCA
 from preplab.portable.selecting import BestKSelector, CorrelationSelector, VIFSelector
@@ -26,6 +27,7 @@ ON_TABLES = [
     *(Fences(), OutlierFlag(Fences()), FrequencyEncoder(), MedianDate(), ModelFill(KNNImputer())),
     *(SteadyPCA(2), BestKSelector(k=2), CorrelationSelector(), VIFSelector()),
 ]
+ON_TEXT = [ChoiceDummies(" ", 50), TextComponents(TfidfVectorizer(), 3, 50, 0)]
 DEFINITIONS = [
     node
     for path in Path(preplab.portable.__file__).parent.glob("*.py")
@@ -47,11 +49,14 @@ def test_estimator_checks(estimator):
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
 
-@pytest.mark.parametrize("estimator", ON_TABLES, ids=name_of)
+@pytest.mark.parametrize("estimator", ON_TABLES + ON_TEXT, ids=name_of)
 def test_contract_on_tables(estimator):
     """These are given tables by name, which scikit-learn's own checks do not do."""
     table = normal(60, 3).round(1).assign(twin=lambda t: t["x0"]).set_axis(range(100, 40, -1))
-    untouched, y, settings = table.copy(), table["x1"] * 2, repr(estimator)
+    y, settings = table["x1"] * 2, repr(estimator)
+    if estimator in ON_TEXT:
+        table = table.map(lambda value: f"w{value:.0f} v{value * 10:.0f} ")
+    untouched = table.copy()
     own = clone(estimator).set_output(transform="pandas")
     result = own.fit_transform(table, y)
     assert result.index.equals(table.index) and list(result) == list(own.get_feature_names_out())
@@ -64,7 +69,7 @@ def test_contract_on_tables(estimator):
 
 def test_every_estimator_of_ours_is_checked():
     classes = {node.name for node in DEFINITIONS if isinstance(node, ast.ClassDef)}
-    assert classes == set(map(name_of, ON_ARRAYS + ON_TABLES))
+    assert classes == set(map(name_of, ON_ARRAYS + ON_TABLES + ON_TEXT))
 
 
 def test_each_piece_is_short_and_runs_with_only_what_the_script_gets():

@@ -1,6 +1,7 @@
 """Saved projects."""
 
 import errno
+import json
 import os
 import shutil
 import time
@@ -11,7 +12,7 @@ import pytest
 from preplab.engine.run import Run
 from preplab.projects.project import Project
 from preplab.projects.store import ProjectStore, expire_projects
-from preplab.recipe.schema import Recipe
+from preplab.recipe.schema import VERSION, Recipe
 from preplab.runtime.errors import PrepError
 from tests.helpers import ROOT
 
@@ -78,13 +79,30 @@ def test_projects_expire_only_when_asked(project, monkeypatch):
     assert ProjectStore.of("me").recent() == [fresh]
 
 
-def test_a_project_saved_in_format_1_opens_whole(tmp_path):
-    saved = Project(shutil.copytree(ROOT / "tests" / "saved" / "format_1", tmp_path / "project"))
-    assert saved.recipe.to_json() == (saved.folder / "recipe.json").read_text(encoding="utf-8")
+def holds(settings, stored):
+    if not isinstance(stored, dict):
+        return settings == stored
+    return all(holds(settings[key], value) for key, value in stored.items())
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_project_saved_by_any_release_opens_whole(tmp_path, version):
+    folder = ROOT / "tests" / "saved" / f"format_{version}"
+    saved = Project(shutil.copytree(folder, tmp_path / "project"))
+    stored = json.loads((folder / "recipe.json").read_text(encoding="utf-8"))
+    assert stored["version"] == version and holds(
+        saved.recipe.to_dict(), stored | {"version": VERSION}
+    )
     result = Run.open(saved.source, saved.recipe).outputs()["train"]
     expected = pd.read_csv(saved.folder / "expected_train.csv")
     pd.testing.assert_frame_equal(
         result.reset_index(drop=True), expected, check_like=True, check_dtype=False, atol=1e-6
     )
-    saved.undo()
+    history, last = json.loads((folder / "history.json").read_text(encoding="utf-8")), saved.recipe
+    for earlier in reversed(history["undo"]):
+        saved.undo()
+        assert holds(saved.recipe.to_dict(), earlier | {"version": VERSION})
     assert saved.recipe == Recipe.of()
+    for _ in history["undo"]:
+        saved.redo()
+    assert saved.recipe == last

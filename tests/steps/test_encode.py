@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from preplab.charts import encode
 from preplab.steps.encode import Encode
@@ -123,3 +124,44 @@ def test_target_encoding_of_thousands_of_classes_is_refused():
     assert "the target has 5,000" in refusal(
         data, encode={"default": {"method": "target"}}, **recipe
     )
+
+
+REVIEWS = pd.DataFrame(
+    {
+        "review": [
+            f"the {thing} was {how} and {more}"
+            for thing in ("soup", "room", "bed")
+            for how in ("very good", "cold", "awful", "fine")
+            for more in ("we left", "we stayed long")
+        ]
+    }
+)
+AS_TEXT = {"review": {"type": "text", "role": "feature"}}
+
+
+@pytest.mark.parametrize(
+    ("pieces", "options"),
+    [("auto", {}), ("characters", {"analyzer": "char_wb", "ngram_range": (2, 4)})],
+)
+def test_text_is_scikit_learns_tfidf_reduced(pieces, options):
+    text = {"method": "tfidf", "components": 3, "pieces": pieces}
+    result = train(REVIEWS, columns=AS_TEXT, encode={"text": text})
+    weights = TfidfVectorizer(sublinear_tf=True, **options).fit_transform(REVIEWS["review"])
+    singular = np.linalg.svd(weights.toarray(), compute_uv=False)[:3]
+    np.testing.assert_allclose(np.linalg.norm(result, axis=0), singular, rtol=1e-3)
+
+
+def test_a_text_with_no_known_word_is_all_zeros():
+    found = run(REVIEWS, columns=AS_TEXT, encode={})
+    assert not transform(found, review=["zzz", None]).to_numpy().any()
+
+
+def test_each_choice_gets_a_dummy():
+    table = pd.DataFrame({"likes": ["tea; jam", "jam", "ham;tea", None], "n": [1, 2, 2, 1]})
+    found = run(
+        table, columns={"likes": {"type": "category"}}, encode={"default": {"method": "multi"}}
+    )
+    dummies = {"likes_ham": [0, 0, 1, 0], "likes_jam": [1, 1, 0, 0], "likes_tea": [1, 0, 1, 0]}
+    assert lists(found.outputs()["train"].drop(columns="n")) == dummies
+    new = transform(found, likes=["new ; jam"], n=[1.0])
+    assert new[list(dummies)].to_numpy().tolist() == [[0, 1, 0]]

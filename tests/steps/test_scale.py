@@ -94,3 +94,21 @@ def test_numbers_that_cannot_be_squared_are_refused_by_name(step, size):
 @pytest.mark.parametrize("method", ["min_max", "max_abs", "robust", "power"])
 def test_a_scaler_that_would_leave_tiny_numbers_alone_refuses_them(method):
     assert "`x0` reaches" in refusal(normal(20, 1) * 1e-19, scale={"default": {"method": method}})
+
+
+def test_plain_log_and_a_new_value_that_has_none():
+    found = run("rate\n0.08\n0.02\n0.5\n", scale={"default": {"method": "plain_log"}})
+    np.testing.assert_allclose(found.outputs()["train"]["rate"], np.log([0.08, 0.02, 0.5]))
+    np.testing.assert_allclose(transform(found, rate=[0.0, 0.01])["rate"], np.log([0.02, 0.01]))
+    assert "above 0" in refusal("a\n0\n1.5\n", scale={"default": {"method": "plain_log"}})
+
+
+def test_bins_hold_equally_many_rows():
+    table = np.exp(normal(200, 1))
+    result = train(table, scale={"default": {"method": "bins", "n_bins": 4}})
+    assert result["x0"].tolist() == pd.qcut(table["x0"], 4, labels=False).tolist()
+
+
+def test_new_values_can_be_limited_to_the_training_range():
+    found = run("a\n1.5\n2.5\n", scale={"default": {"method": "standard"}, "clip": True})
+    assert transform(found, a=[-90.0, 2.25, 1e9])["a"].tolist() == [-1, 0.5, 1]
