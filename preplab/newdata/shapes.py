@@ -8,16 +8,35 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from preplab.reading.cells import to_number
+from preplab.reading.columns import Column
+from preplab.reading.percentages import Reach
+
 MOST_SHAPES = 20_000
 DAY_AND_MONTH = r"^\s*(?:[A-Za-z]+[, ]+)?(?P<start>\d\d?[ ./-]+\d\d?)\D"
 
 
 @dataclass
 class Shapes:
-    """For each shape, such as `1,111.11`, its first cell and its rows, in the file's order."""
+    """For each shape, such as `1,111.11`, its first cell and its rows, in the file's order.
+
+    `reach` is taken only where per cent is in play.
+    """
 
     first: dict[str, str] = field(default_factory=dict)
     rows: dict[str, int] = field(default_factory=dict)
+    reach: Reach = field(default_factory=Reach)
+
+    @classmethod
+    def in_column(cls, cells: pd.Series, column: Column) -> Self:
+        shapes = cls.of(cells, dated=column.type == "date")
+        if column.unit is not None and cells.dtype == "float64" and cells.count():
+            shapes = cls({"1": "1"}, {"1": cells.count()})  # Stored numbers name no unit.
+        if column.type == "number" and (column.unit == "%" or "%" in "".join(shapes.rows)):
+            given = column.convert.keywords
+            numbers = to_number(cells, given.get("decimal", "."), given.get("missing", ()))
+            shapes.reach = Reach.of(cells, numbers)
+        return shapes
 
     @classmethod
     def of(cls, cells: pd.Series, dated: bool) -> Self:
@@ -41,6 +60,7 @@ class Shapes:
         )
 
     def add(self, other: "Shapes") -> None:
+        self.reach |= other.reach
         for shape, rows in other.rows.items():
             if shape in self.rows or len(self.rows) < MOST_SHAPES:
                 self.first.setdefault(shape, other.first[shape])

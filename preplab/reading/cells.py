@@ -1,12 +1,15 @@
 """Converters from a column of text to a typed column."""
 
 import contextlib
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from preplab.reading.months import in_english
 
 # fmt: off
 GAPS = [
@@ -20,7 +23,11 @@ NUMBER_GAPS = [
     "-infinity", "∞", "-∞",
 ]
 # fmt: on
-CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
+CURRENCY = (
+    r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|(?:kr|Rs)\.?|zł|Kč)"
+)
+ORDINAL = r"(\d)(?:st|nd|rd|th)\b"
+OFFSET = r"(\d:\d\d[\d:.]*(?: ?[AaPp][Mm])?) ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
 
 
 def to_text(
@@ -38,13 +45,26 @@ def to_level(
     not_missing: Sequence[str] = (),
     merge: Mapping[str, str] | None = None,
 ) -> pd.Series:
-    """Read categories. `1.0` is the level `1`, and `TRUE` is `True`, as other programs vary."""
+    """Read categories. `1.0` is the level `1`, and `TRUE` is `True`, as other programs vary.
+
+    So do they in writing `é` as one character or two.
+    """
     codes, distinct = pd.factorize(column)
     levels = to_text(pd.Series(distinct), missing, not_missing)
+    if not pc.all(pc.string_is_ascii(pa.array(levels)), min_count=0).as_py():
+        levels = levels.str.normalize("NFC")
     levels = levels.str.replace(r"^(-?\d+)[.,]00?$", r"\1", regex=True)
-    levels = levels.mask(levels.str.lower().isin(["true", "false"]), levels.str.capitalize())
-    levels = levels.mask(levels.isin(missing)).replace(merge or {})
+    if (is_truth := levels.str.fullmatch("(?i)true|false")).any():
+        levels = levels.mask(is_truth, levels.str.capitalize())
+    if missing:
+        levels = levels.mask(levels.isin(list(map(composed, missing))))
+    if merge:
+        levels = levels.replace({composed(old): composed(new) for old, new in merge.items()})
     return pd.Series(pd.Categorical(levels).take(codes, allow_fill=True), column.index)
+
+
+def composed(level: str) -> str:
+    return unicodedata.normalize("NFC", level)
 
 
 def parse_numbers(text: pd.Series, decimal: str) -> pd.Series:
@@ -87,14 +107,33 @@ def to_number(column: pd.Series, decimal: str = ".", missing: Sequence[str] = ()
     return numbers.mask(gaps) if gaps.any() else numbers
 
 
-def to_date(column: pd.Series, formats: Sequence[str], missing: Sequence[str] = ()) -> pd.Series:
-    """Read each date with the first format that fits it. Times with an offset become UTC."""
-    codes, distinct = pd.factorize(column)
-    text = to_text(pd.Series(distinct), missing)
-    text = text.str.replace(r"(\d)(?:st|nd|rd|th)\b", r"\1", regex=True)
+def date_text(text: pd.Series, translate: bool = False, utc: bool = False) -> pd.Series:
+    """Dates as their formats read them."""
+    if not utc:
+        text = text.str.replace(OFFSET, r"\1", regex=True)
+    if translate:
+        text = text.map(in_english, na_action="ignore").astype("str")
+    text = text.str.replace(ORDINAL, r"\1", regex=True)
     # With nanoseconds in any cell, pandas could read no year beyond 2262.
     text = text.str.replace(r"(:\d\d\.\d{6})\d+", r"\1", regex=True)
-    text = text.where(text.str.contains(r"\d"))  # pandas would read "now" and "today" as dates.
+    return text.where(text.str.contains(r"\d"))  # pandas would read "now" and "today" as dates.
+
+
+def to_date(
+    column: pd.Series,
+    formats: Sequence[str],
+    missing: Sequence[str] = (),
+    translate: bool = False,
+    utc: bool = False,
+    latest_year: int | None = None,
+) -> pd.Series:
+    """Read each date with the first format that fits it.
+
+    A time keeps its clock and loses its offset, unless `utc`. Two-digit years fall in the hundred
+    years up to `latest_year`. With `translate`, months may be named in other languages.
+    """
+    codes, distinct = pd.factorize(column)
+    text = date_text(to_text(pd.Series(distinct), missing), translate, utc)
     dates = pd.Series(pd.NaT, text.index, dtype="datetime64[us]")
     for form in formats:
         left = text[dates.isna()]
@@ -103,8 +142,18 @@ def to_date(column: pd.Series, formats: Sequence[str], missing: Sequence[str] = 
             found = pd.to_datetime(days, unit="D", origin="1899-12-30", utc=True).dt.round("s")
         else:
             found = pd.to_datetime(left, format=form, errors="coerce", utc=True)
-        dates = dates.fillna(found.dt.tz_localize(None).dt.as_unit("us"))
+        found = found.dt.tz_localize(None).dt.as_unit("us")
+        if latest_year and "%y" in form:
+            found = _into_century(found, latest_year)
+        dates = dates.fillna(found)
     return pd.Series(dates.array.take(codes, allow_fill=True), column.index)
+
+
+def _into_century(dates: pd.Series, latest_year: int) -> pd.Series:
+    shifts = (latest_year - dates.dt.year) // 100 * 100
+    for years in set(shifts.dropna().unique()) - {0}:
+        dates = dates.mask(shifts == years, dates + pd.DateOffset(years=int(years)))
+    return dates
 
 
 def convert(table: pd.DataFrame, converters: Mapping[str, Callable]) -> pd.DataFrame:

@@ -9,11 +9,13 @@ from typing import Any
 import pandas as pd
 
 from preplab.reading.cells import GAPS, to_level, to_text
-from preplab.reading.dates import date_format, read_dates
-from preplab.reading.header import is_value
+from preplab.reading.choices import lists_choices
+from preplab.reading.dates import is_date, may_be_names, read_dates
 from preplab.reading.judgement import FileConventions, Reading, spaced
-from preplab.reading.numbers import is_whole, read_numbers
+from preplab.reading.markers import separate_markers
+from preplab.reading.numbers import is_whole, read_plain
 from preplab.reading.options import ColumnOptions, ColumnType, Note, Role
+from preplab.reading.quantities import may_hold_amounts, read_quantities
 from preplab.runtime.errors import ColumnTypeError
 from preplab.runtime.words import listing, quote
 
@@ -27,7 +29,10 @@ DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|joined|created|born|start|_(?:
 
 @dataclass(frozen=True)
 class Column:
-    """The decisions about one column."""
+    """The decisions about one column.
+
+    The fields from `unit` on hold new files to this one's unit, per cent scale and century.
+    """
 
     name: str
     type: ColumnType
@@ -37,6 +42,10 @@ class Column:
     notes: tuple[Note, ...]
     strays: int
     markers: tuple[str, ...] = ()
+    unit: str | None = None
+    currencies: tuple[str, ...] = ()
+    largest_percentage: float = 0
+    latest_year: int | None = None
 
     def role(self, stated: ColumnOptions) -> Role:
         if stated.role:
@@ -49,8 +58,11 @@ def judge(
 ) -> tuple[Column, pd.Series]:
     """Decide what a column holds, and convert it."""
     name = str(cells.name)
+    missing, notes = separate_markers(stated.missing, cells)
+    if missing != stated.missing:
+        stated = stated.model_copy(update={"missing": missing})
     kind, reading = _choose(name, cells, stated, conventions)
-    strays = int(reading.strays.sum())
+    strays = int(reading.strays.to_numpy().sum())
     if strays >= 5 and not reading.values.count():
         evidence = listing(reading.strays.index, 3)
         raise ColumnTypeError(
@@ -59,16 +71,26 @@ def judge(
             name,
             evidence,
         )
-    notes = [*reading.notes, *(Note(f"read {quote(mark)} as a gap") for mark in reading.markers)]
-    identifier = kind == "number" and _is_numbered_id(name, reading.values)
+    notes += [*reading.notes, *(Note(f"read {quote(mark)} as a gap") for mark in reading.markers)]
+    identifier = kind == "number" and reading.unit is None and _is_numbered_id(name, reading.values)
     if identifier and not stated.type:
         notes.append(Note("identifiers, carried along and not prepared"))
     if kind == "number" and not stated.type and _may_be_day_counts(name, reading.values):
         advice = "could be a spreadsheet's date serial numbers. If so, set the type to date"
         notes.append(Note(advice, doubt=True))
-    marks = tuple(reading.markers)
     column = Column(
-        name, kind, identifier, reading.convert, reading.bare, tuple(notes), strays, marks
+        name,
+        kind,
+        identifier,
+        reading.convert,
+        reading.bare,
+        tuple(notes),
+        strays,
+        tuple(reading.markers),
+        reading.unit,
+        reading.currencies,
+        reading.largest_percentage,
+        reading.latest_year,
     )
     return column, reading.values
 
@@ -78,27 +100,68 @@ def _choose(
 ) -> tuple[ColumnType, Reading]:
     floats = cells.dtype == "float64"
     look = [] if floats else spaced(cells)
-    if stated.type == "number" or (floats and not stated.type):
-        return "number", read_numbers(cells, look, stated, conventions)
+    is_open = stated.type in (None, "number") and not (stated.missing or stated.unit)
+    may_be_plain = is_open and stated.decimal != "," and not DATE_NAME.search(name)
+    if may_be_plain and (plain := read_plain(cells, look)):
+        return "number", plain
+    if stated.type == "number" or (not stated.type and (floats or stated.unit)):
+        return "number", read_quantities(cells, look, stated, conventions)
     if stated.type == "date":
         return "date", read_dates(cells, stated, conventions)
-    notes = []
+    notes: list[Note] = []
     if not stated.type:
-        dated = sum(date_format(cell) is not None for cell in look[:12]) > len(look[:12]) / 2
-        if dated and (not look[0].isdigit() or DATE_NAME.search(name)):
-            reading = read_dates(cells, stated, conventions)
-            if reading.convincing:
-                return "date", reading
-            notes.append(_kept_as_written("dates", reading))
-        if not look or sum(is_value(c) and not c.isalpha() for c in look) > len(look) / 2:
-            reading = read_numbers(cells, look, stated, conventions)
-            if reading.is_code:
-                notes.append(Note("leading zeros or very long numbers, kept as written"))
-            elif reading.convincing and (reading.values.count() or set(reading.markers) <= {*GAPS}):
-                return "number", reading
-            elif reading.values.count() > reading.strays.sum():
-                notes.append(_kept_as_written("numbers", reading))
+        if reading := _as_dates(name, cells, look, stated, conventions, notes):
+            return "date", reading
+        if reading := _as_numbers(cells, look, stated, conventions, notes):
+            return "number", reading
     return _read_words(name, cells, stated, notes)
+
+
+def _as_dates(
+    name: str,
+    cells: pd.Series,
+    look: list[str],
+    stated: ColumnOptions,
+    conventions: FileConventions,
+    notes: list[Note],
+) -> Reading | None:
+    """The dates, if that is what the cells are. If they nearly are, `notes` is told why not."""
+    is_dated = sum(map(is_date, look[:12])) > len(look[:12]) / 2
+    if not is_dated or (look[0].isdigit() and not DATE_NAME.search(name)):
+        return None
+    reading = read_dates(cells, stated, conventions)
+    if may_be_names(reading):
+        return None
+    if reading.convincing:
+        return reading
+    notes.append(_kept_as_written("dates", reading))
+    return None
+
+
+def _as_numbers(
+    cells: pd.Series,
+    look: list[str],
+    stated: ColumnOptions,
+    conventions: FileConventions,
+    notes: list[Note],
+) -> Reading | None:
+    """As `_as_dates`, for numbers and measures."""
+    if look and not may_hold_amounts(look):
+        return None
+    reading = read_quantities(cells, look, stated, conventions)
+    if not reading.bare and not stated.decimal and lists_choices(cells, look, conventions):
+        advice = "If they are decimals, set the type to number"
+        notes.append(Note(f"read values such as `1,4` as several choices. {advice}", doubt=True))
+    elif reading.is_code:
+        if reading.values.count() > reading.strays.sum():
+            notes.append(Note("leading zeros or very long numbers, kept as written"))
+    elif reading.convincing and (reading.values.count() or set(reading.markers) <= {*GAPS}):
+        return reading
+    elif reading.unit and reading.values.nunique() > 10:
+        notes.append(_kept_as_written(f"numbers in {quote(reading.unit)}", reading))
+    elif reading.unit is None and reading.values.count() > reading.strays.sum():
+        notes.append(_kept_as_written("numbers", reading))
+    return None
 
 
 def _kept_as_written(what: str, reading: Reading) -> Note:
@@ -110,8 +173,9 @@ def _read_words(
     name: str, cells: pd.Series, stated: ColumnOptions, notes: list[Note]
 ) -> tuple[ColumnType, Reading]:
     distinct = pd.Series(cells.unique()).astype("str").str.strip().dropna()
-    markers = distinct[distinct.isin(GAPS) & (distinct != "")].unique().tolist()
-    levels = distinct[~distinct.isin(GAPS)]
+    is_gap = distinct.isin(GAPS)
+    markers = [mark for mark in distinct[is_gap].unique().tolist() if mark]
+    levels = distinct[~is_gap]
     real = _real_markers(levels) if stated.not_missing is None else stated.not_missing
     kind = stated.type or ("text" if _is_free_text(name, levels, cells.count()) else "category")
     if kind == "text" and not stated.type:

@@ -1,6 +1,5 @@
 """Whether a column holds numbers, and with which decimal mark."""
 
-import contextlib
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -19,8 +18,42 @@ CLEAR: dict[Decimal, re.Pattern] = {
     ".": re.compile(r"-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))"),
     ",": re.compile(r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))"),
 }
+PLAIN = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
+PER_CENT_SIGNS = Note("read numbers with per cent signs (42% is 42)")
 CODES_AS_NUMBERS = Note("read codes as numbers, without their leading zeros or last digits")
 CODE = r"^\s*(?:0\d+|\+\d{9,}|-?\d{16,})\s*$"
+
+
+def read_plain(cells: pd.Series, look: Sequence[str]) -> Reading | None:
+    """The numbers, if every cell is blank or a number that leaves nothing to judge or to note.
+
+    Most columns of a wide file are such, so this keeps clear of pandas and its cost for each call.
+    """
+    if not look or not all(map(PLAIN.fullmatch, look)):
+        return None
+    text = pa.array(cells)
+    has_fractions = any(CLEAR["."].fullmatch(cell) and float(cell) % 1 for cell in look)
+    numbers = _cast(text, pa.float64()) if has_fractions else _cast_whole(text)
+    if numbers is None:
+        return None
+    return Reading(pd.Series(numbers, cells.index, copy=False), partial(to_number), bare=True)
+
+
+def _cast(text: pa.Array, kind: pa.DataType) -> np.ndarray | None:
+    try:
+        text.slice(0, 200).cast(kind)  # A cast that fails is slow, so fail early.
+        numbers = text.cast(kind).to_numpy(zero_copy_only=False).astype(float, copy=False)
+    except pa.ArrowInvalid:
+        return None
+    return (
+        numbers if np.count_nonzero(np.isfinite(numbers)) == len(text) - text.null_count else None
+    )
+
+
+def _cast_whole(text: pa.Array) -> np.ndarray | None:
+    """The numbers, if all are whole, too short for codes and without a leading zero."""
+    zeros = text.filter(pc.starts_with(text, "0"))
+    return None if (pc.max(pc.binary_length(zeros)).as_py() or 0) > 1 else _cast(text, pa.int32())
 
 
 def read_numbers(
@@ -28,19 +61,21 @@ def read_numbers(
 ) -> Reading:
     notes: list[Note] = []
     decimal: Decimal = "."
-    counts = _cast_counts(cells) if look and all(map(str.isdigit, look)) else None
+    counts = _cast_whole(pa.array(cells)) if look and all(map(str.isdigit, look)) else None
     if cells.dtype == "float64":
         values, bare = to_number(cells), False
     elif counts is not None:
-        values, bare = counts, True
+        values, bare = pd.Series(counts, cells.index, copy=False), True
     else:
-        decimal = stated.decimal or _decimal_mark(cells, look, conventions, notes)
+        decimal = stated.decimal or decimal_mark(cells, look, conventions, notes)
         cast = cast_bare(cells) if decimal == "." else None
         values, bare = to_number(cells, decimal) if cast is None else cast, cast is not None
         if not bare:
-            notes += _dress_notes(look, decimal)
+            notes += dress_notes(look, decimal)
     arguments = {"decimal": decimal} if decimal == "," else {}
     reading = Reading(values, partial(to_number, **arguments), notes, bare=bare)
+    if not bare:
+        reading.currencies = currencies_in(look)
     if counts is None:
         reading.account_for_gaps(cells, stated)
         reading.is_code = cells.dtype != "float64" and _is_code(cells, look, values)
@@ -52,32 +87,14 @@ def read_numbers(
     return reading
 
 
-def _cast_counts(cells: pd.Series) -> pd.Series | None:
-    """The numbers, if all are plain digits with no leading zero."""
-    text = pa.array(cells)
-    try:
-        counts = text.cast(pa.uint32())
-    except pa.ArrowInvalid:
-        return None
-    if pc.max(pc.binary_length(text.filter(pc.starts_with(text, "0")))).as_py() not in (None, 1):
-        return None
-    return pd.Series(
-        counts.cast(pa.float64()).to_numpy(zero_copy_only=False), cells.index, copy=False
-    )
-
-
 def cast_bare(cells: pd.Series) -> pd.Series | None:
     """The numbers, if `pd.read_csv` with the gap markers would read every cell."""
     text = pa.array(cells)
-    for markers in ([], NUMBER_GAPS):
-        if markers:
-            text = pc.if_else(pc.is_in(text, pa.array(markers, text.type)), None, text)
-        with contextlib.suppress(pa.ArrowInvalid):
-            text.slice(0, 200).cast(pa.float64())  # A cast that fails is slow, so fail early.
-            values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
-            if np.count_nonzero(np.isfinite(values)) == len(text) - text.null_count:
-                return pd.Series(values, cells.index, copy=False)
-    return None
+    numbers = _cast(text, pa.float64())
+    if numbers is None:
+        gaps = pc.is_in(text, pa.array(NUMBER_GAPS, text.type))
+        numbers = _cast(pc.if_else(gaps, None, text), pa.float64())
+    return None if numbers is None else pd.Series(numbers, cells.index, copy=False)
 
 
 def decimal_evidence(text: pd.Series) -> tuple[Decimal | None, pd.Series]:
@@ -88,7 +105,7 @@ def decimal_evidence(text: pd.Series) -> tuple[Decimal | None, pd.Series]:
     return "." if lead > 0 else "," if lead < 0 else None, twofold
 
 
-def _decimal_mark(
+def decimal_mark(
     cells: pd.Series, look: Sequence[str], conventions: FileConventions, notes: list[Note]
 ) -> Decimal:
     clear = [mark for mark, form in CLEAR.items() if any(map(form.fullmatch, look))]
@@ -117,17 +134,22 @@ def guess_note(cell: str, mark: Decimal) -> Note:
     return Note(f"read {quote(cell)} as {taken:g}, not {other:g}. {advice}", doubt=True)
 
 
-def _dress_notes(look: Sequence[str], decimal: Decimal) -> list[Note]:
+def currencies_in(look: Sequence[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(re.findall(CURRENCY, "\n".join(look)))))
+
+
+def dress_notes(look: Sequence[str], decimal: Decimal) -> list[Note]:
     text = "\n".join(look)
     group = "," if decimal == "." else "."
     found = {
         "decimal commas": decimal == "," and "," in text,
         "thousands marks": re.search(rf"\d[{group} '’\xa0\u202f]\d\d\d", text),
-        "currency signs": (signs := sorted(set(re.findall(CURRENCY, text)))),
-        "per cent signs (42% is 42)": "%" in text,
+        "currency signs": (signs := currencies_in(look)),
         "brackets as minus": "(" in text,
     }
     notes = [Note(f"read numbers with {what}") for what, seen in found.items() if seen]
+    if "%" in text:
+        notes.append(PER_CENT_SIGNS)
     if len(signs) > 1:
         notes.append(Note(f"mixes {listing(signs)}, and the amounts were not converted", True))
     return notes

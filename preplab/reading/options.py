@@ -12,6 +12,8 @@ ColumnType = Literal["number", "category", "date", "text"]
 Role = Literal["feature", "keep", "drop"]
 Decimal = Literal[".", ","]
 DateOrder = Literal["day_first", "month_first"]
+Clock = Literal["h:mm", "m:ss"]
+PlainPercent = Literal["per_cent", "fractions"]
 
 
 class ReadOptions(Settings):
@@ -55,6 +57,24 @@ class ColumnOptions(Settings):
     )
     merge: dict[str, str] = Field({}, description="Spellings of a level, and the level they mean.")
     decimal: Decimal | None = Field(None, description="This column's decimal mark.")
+    unit: str | None = Field(
+        None,
+        min_length=1,
+        max_length=40,
+        description="The unit to give the numbers in, such as kg or h. Others are converted to it.",
+    )
+    plain_percent: PlainPercent | None = Field(
+        None, description="Beside 31%, whether the same share without a sign is 31 or 0.31."
+    )
+    clock: Clock | None = Field(
+        None, description="Whether 3:45 is hours and minutes, or minutes and seconds."
+    )
+    latest_year: int | None = Field(
+        None, ge=1700, le=2200, description="Two-digit years fall in the hundred years up to this."
+    )
+    utc: bool = Field(
+        False, description="Convert times with an offset to UTC, not keep the clock as written."
+    )
 
 
 @dataclass(frozen=True)
