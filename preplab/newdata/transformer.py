@@ -16,7 +16,7 @@ from preplab.reading.columns import Column
 from preplab.reading.delimited import Delimited
 from preplab.reading.grid import open_layout
 from preplab.reading.judgement import Reading
-from preplab.reading.numbers import CODES_AS_NUMBERS, cast_bare, is_whole
+from preplab.reading.numbers import CODES_AS_NUMBERS, cast_bare
 from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.reading.precedent import Precedent
 from preplab.reading.source import Source
@@ -175,14 +175,13 @@ class NewDataTransformer:
 
 
 def _trained(run: Run, name: str) -> TrainedColumn:
-    column = run.table.columns[name]
-    fractions = column.type == "number" and not is_whole(run.table.frame[name])
-    return TrainedColumn(column, run.recipe.columns.get(name, UNSTATED).decimal, fractions)
+    stated = run.recipe.columns.get(name, UNSTATED)
+    return TrainedColumn.of(run.table.columns[name], stated, run.table.frame[name])
 
 
 def _shapes(cells: pd.Series, column: Column) -> Shapes:
     varies = column.type in WRITTEN_VARIOUSLY
-    return Shapes.of(cells, dated=column.type == "date") if varies else Shapes()
+    return Shapes.in_column(cells, column) if varies else Shapes()
 
 
 def _values(cells: pd.Series, column: Column, whole: bool) -> tuple[pd.Series, pd.Series]:
