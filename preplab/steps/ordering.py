@@ -4,6 +4,9 @@ import calendar
 import re
 from collections.abc import Sequence
 
+from preplab.steps.answers import answer_places
+from preplab.steps.bands import band_places
+
 # Ranks are separated by commas, and the spellings of one rank by slashes.
 SCALES = [
     "none/no, very low, low/lo, medium/med/mid/middle/moderate/normal/average, high/hi, very high, "
@@ -11,9 +14,10 @@ SCALES = [
     "xxs, xs/extra small/tiny, s/small, m/medium, l/large/big, xl/extra "
     "large/huge, xxl/2xl, xxxl/3xl",
     "none/missing, very poor/very bad/terrible, poor/bad/po, fair/fa, "
-    "average/ok/typical/ta, good/gd, "
-    "very good, great/premium, excellent/ideal/ex",
-    "never, rarely/seldom, sometimes/occasionally, often/frequently, usually/very often, always",
+    "below average, average/ok/typical/ta, above average, good/gd, "
+    "very good, great/premium, excellent/ideal/ex, outstanding",
+    "never, almost never/very rarely, rarely/seldom, sometimes/occasionally, about half the time, "
+    "often/frequently, usually/very often/most of the time, almost always, always",
     "strongly disagree, disagree, somewhat disagree, neutral/neither, somewhat agree, agree, "
     "strongly agree",
     "very dissatisfied, dissatisfied/unsatisfied, neutral, satisfied, very satisfied",
@@ -33,23 +37,45 @@ RANKS = [
     {word: rank for rank, words in enumerate(scale.split(", ")) for word in words.split("/")}
     for scale in SCALES
 ]
-LEADING_NUMBER = re.compile(r"([<>≤≥]?)=? ?[$€£]?(-?\d+(?:\.\d+)?)")
+# Answers that lie on no scale. They go last, as in a questionnaire.
+OFF_SCALE = re.compile(
+    r"other|unknown|(?:not |un)sure|not (?:applicable|stated)|no (?:answer|opinion|response)"
+    r"|(?:i )?(?:don.?t|do not) know|(?:i )?prefer not to \w+|refused"
+)
 
 
 def natural_order(levels: Sequence[str]) -> list[str] | None:
-    """The levels from least to most, if they are on a known scale or all start with a number.
+    """The levels from least to most, if they are on a known scale or are amounts or bands.
 
     >>> natural_order(["High", "Low", "Medium"])
     ['Low', 'Medium', 'High']
     >>> natural_order(["10-19", "<10", "20+"])
     ['<10', '10-19', '20+']
     """
-    words = {level: re.sub(r"[_-]", " ", level).casefold() for level in sorted(levels)}
-    for ranks in RANKS:
-        if len(words) > 1 and all(word in ranks for word in words.values()):
-            return sorted(words, key=lambda level: ranks[words[level]])
-    starts = {level: found for level in words if (found := LEADING_NUMBER.match(level))}
-    if len(starts) < max(2, len(words)):
+    ranked = sorted(levels)
+    if len(ranked) < 2:
         return None
-    sides = {"<": -1, "≤": -1, "": 0, ">": 1, "≥": 1}
-    return sorted(starts, key=lambda level: (float(starts[level][2]), sides[starts[level][1]]))
+    words = [_words(level) for level in ranked]
+    places = _on_listed_scale(words) or band_places(ranked) or answer_places(words)
+    return [level for _, level in sorted(zip(places, ranked, strict=True))] if places else None
+
+
+def known_order(levels: Sequence[str]) -> list[str] | None:
+    """For levels that must be ranked: the natural order, then any answers off the scale."""
+    aside = sorted(off_scale(levels))
+    others = [level for level in levels if level not in aside]
+    order = natural_order(others) if len(others) > 2 or not aside else None
+    return order and [*order, *aside]
+
+
+def off_scale(levels: Sequence[str]) -> list[str]:
+    return [level for level in levels if OFF_SCALE.fullmatch(_words(level))]
+
+
+def _words(level: str) -> str:
+    return " ".join(re.sub(r"[_-]", " ", level).casefold().split())
+
+
+def _on_listed_scale(words: Sequence[str]) -> list[tuple[float, ...]] | None:
+    scale = next((ranks for ranks in RANKS if all(word in ranks for word in words)), None)
+    return [(scale[word],) for word in words] if scale else None
