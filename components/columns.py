@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from components import controls, forms, state, widgets
+from components import controls, forms, meanings, state, widgets
 from preplab.charts import data, figures
 from preplab.engine.roles import fits_both_tasks, guess_task
 from preplab.engine.run import Run
@@ -87,6 +87,7 @@ def _with_role(recipe: Recipe, name: str, role: str | None) -> Edits:
 
 def editor(run: Run) -> None:
     table = data.columns_table(run)
+    table.insert(2, "Unit", [meanings.unit_of(run.table.columns[name]) for name in table["Column"]])
 
     def edits(row: int, heading: str, value: str | None) -> Edits:
         name = table["Column"].iloc[row]
@@ -105,7 +106,7 @@ def editor(run: Run) -> None:
         "Distinct": st.column_config.NumberColumn(format="localized"),
         "Shape": st.column_config.BarChartColumn(y_min=0, color=figures.BEFORE, width=130),
         "Gap markers": st.column_config.TextColumn(
-            help="Further values that mean a gap, such as 999; -1"
+            help="Further values that mean a gap, such as -200, 999. Semicolons also part them."
         ),
     }
     shows = (run.table.key, run.recipe.columns, run.roles.target)
@@ -115,12 +116,13 @@ def editor(run: Run) -> None:
         shows,
         edits,
         column_config=config,
-        disabled=["Column", "Gaps", "Distinct", "Shape"],
+        disabled=["Column", "Unit", "Gaps", "Distinct", "Shape"],
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Double-click a type, a role or the gap markers to change it.")
         with st.popover("Change many at once"):
             _bulk_edit(run)
+        meanings.popover(run)
 
 
 def _bulk_edit(run: Run) -> None:
