@@ -13,7 +13,8 @@ from preplab.recipe.schema import REMOVE, Edits
 from preplab.runtime.cache import key_of
 from preplab.runtime.words import count, listing, quote
 from preplab.steps.base import Method, Path
-from preplab.steps.ordering import natural_order
+from preplab.steps.impute import GAP_LEVEL
+from preplab.steps.ordering import known_order, natural_order, off_scale
 
 MOST_OPEN_OVERRIDES = 3
 MOST_ORDERED_LEVELS = 100
@@ -109,7 +110,7 @@ def order_editor(name: str, order: list[str] | None, levels: list[str]) -> None:
     if len(levels) > MOST_ORDERED_LEVELS:
         st.caption(f"{count(len(levels), 'level')} are too many to order by hand.")
         return
-    path, usual = ("encode", "columns", name, "order"), natural_order(levels) or levels
+    path, usual = ("encode", "columns", name, "order"), known_order(levels) or levels
     current = [*(order or usual), *(level for level in levels if order and level not in order)]
     key = key_of(path, order, levels)
 
@@ -135,6 +136,19 @@ def order_editor(name: str, order: list[str] | None, levels: list[str]) -> None:
         )
         if order and order != usual:
             st.button("Reset", key=f"reset {key}", on_click=state.change, args=({path: None},))
+
+
+def note_guessed_orders(levels: Mapping[str, list[str]]) -> None:
+    """For ordinal columns with no stated order. Two levels rank alike whichever comes first."""
+    real = {name: [each for each in found if each != GAP_LEVEL] for name, found in levels.items()}
+    orders = {name: known_order(found) for name, found in real.items() if len(found) > 2}
+    advice = "To set an order, give the column a method of its own."
+    if names := [name for name, order in orders.items() if not order]:
+        chain = " < ".join(quote(level, 30) for level in real[names[0]][:3])
+        st.warning(f"The order of {listing(names)} is only alphabetical ({chain} …). {advice}")
+    if aside := {name: last for name, order in orders.items() if (last := off_scale(order or []))}:
+        answers = listing(dict.fromkeys(level for found in aside.values() for level in found), 3)
+        st.warning(f"In {listing(aside)}, answers off the scale rank last: {answers}. {advice}")
 
 
 def offer_natural_orders(levels: Mapping[str, list[str]]) -> None:

@@ -35,6 +35,9 @@ with settings:
             lambda _: Encoder.__subclasses__(),
             order,
         )
+        controls.note_guessed_orders(
+            {n: encode.levels(step, n) for n in names if chosen.method_for(n) == Ordinal()}
+        )
     if chosen and encode.has_dates(step):
         controls.method(
             "Dates", (step.name, "dates"), chosen.dates, DateEncoder.__subclasses__(), brief=True

@@ -19,6 +19,7 @@ from preplab.portable.encoding import (
     date_part_names,
     date_parts,
 )
+from preplab.reading.cells import composed
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import ANY_METHOD, option
 from preplab.runtime.words import count, listing, quote
@@ -26,7 +27,7 @@ from preplab.steps.base import Action, Mention, Method, Step, describe_methods, 
 from preplab.steps.impute import GAP_LEVEL
 from preplab.steps.inputs import StepInput
 from preplab.steps.operations import Operation
-from preplab.steps.ordering import natural_order
+from preplab.steps.ordering import known_order, natural_order
 from preplab.steps.routes import Route
 
 MOST_ENCODED_CLASSES = 200
@@ -124,6 +125,7 @@ class Ordinal(Encoder):
             str(level).removesuffix(".0") if isinstance(level, int | float) else level
             for level in order
         ]
+        levels = [composed(level) if isinstance(level, str) else level for level in levels]
         if len(set(map(str, levels))) < len(levels):
             raise ValueError("names a level twice")
         return levels
@@ -136,7 +138,7 @@ class Ordinal(Encoder):
                 f"The order for {quote(name)} has no place for {listing(unplaced)}. "
                 f"Add {'it' if len(unplaced) == 1 else 'them'} to the order."
             )
-        return self.order or natural_order(levels) or natural_order(real) or levels
+        return self.order or natural_order(levels) or known_order(real) or levels
 
     def estimator(self, data: StepInput) -> OrdinalEncoder:
         return OrdinalEncoder(
