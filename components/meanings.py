@@ -23,7 +23,8 @@ def unit_of(column: Column) -> str:
 
 
 def popover(run: Run) -> None:
-    columns = [each for each in run.table.columns.values() if each.type in ("number", "date")]
+    read = run.table.as_read.columns.values()
+    columns = [each for each in read if each.type in ("number", "date")]
     if not columns:
         return
     columns.sort(key=lambda each: (not any(note.doubt for note in each.notes), not each.unit))
