@@ -48,9 +48,8 @@ with settings:
             lambda _: Encoder.__subclasses__(),
             order,
         )
-        controls.note_guessed_orders(
-            {n: encode.levels(step, n) for n in names if chosen.method_for(n) == Ordinal()}
-        )
+        unordered = [n for n in names if chosen.method_for(n) == Ordinal()]
+        controls.note_guessed_orders({name: encode.levels(step, name) for name in unordered})
     if chosen and encode.has_dates(step):
         controls.method(
             "Dates", (step.name, "dates"), chosen.dates, DateEncoder.__subclasses__(), brief=True
