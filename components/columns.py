@@ -85,7 +85,7 @@ def _with_role(recipe: Recipe, name: str, role: str | None) -> Edits:
 
 def editor(run: Run) -> None:
     table = data.columns_table(run)
-    table.insert(2, "Unit", [meanings.unit_of(run.table.columns[name]) for name in table["Column"]])
+    table.insert(3, "Unit", [meanings.unit_of(run.table.columns[name]) for name in table["Column"]])
 
     def edits(row: int, heading: str, value: str | None) -> Edits:
         name = table["Column"].iloc[row]

@@ -9,6 +9,7 @@ from typing import Self
 import pandas as pd
 
 from preplab.newdata.shapes import Shapes
+from preplab.reading.amounts import Amounts
 from preplab.reading.cells import to_text
 from preplab.reading.columns import Column
 from preplab.reading.dates import century_note, order_of, read_dates
@@ -26,7 +27,7 @@ from preplab.reading.numbers import (
 )
 from preplab.reading.options import ColumnOptions, Decimal, Note, ReadOptions
 from preplab.reading.percentages import Reach, as_trained_without_signs, in_per_cent
-from preplab.reading.quantities import Amounts, read_measures
+from preplab.reading.quantities import read_measures
 from preplab.reading.table import conventions_of
 from preplab.runtime.words import listing, quote
 

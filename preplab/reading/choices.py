@@ -9,7 +9,7 @@ from preplab.reading.cells import NUMBER_GAPS, to_text
 from preplab.reading.judgement import FileConventions
 
 CHOICES = r"[1-9]\d?(?:,[1-9]\d?)*"
-MOST_OPTIONS = 20
+MOST_OPTIONS, FEWEST_ROWS = 20, 10
 QUARTERS = {25, 5, 75}
 
 
@@ -29,8 +29,10 @@ def lists_choices(cells: pd.Series, look: Sequence[str], conventions: FileConven
         return True
     firsts, seconds = {answer[0] for answer in answers}, {second for _, second in several}
     rise = all(first < second <= MOST_OPTIONS for first, second in several)
-    if not rise or len(several) < 2 or seconds <= QUARTERS:
+    if not rise or len(several) < 2 or seconds <= QUARTERS or cells.count() < FEWEST_ROWS:
         return False
-    if conventions.likely_decimal == ",":  # Here `1,2`, `1,4`, `1,6` may well be engine sizes.
-        return len(seconds & firsts) >= max(2, len(seconds) - 1) or len(several) >= 10
-    return bool(seconds & firsts) or len(several) >= 5
+    if len(seconds & firsts) >= max(2, len(seconds) - 1) or len(several) >= 10:
+        return True
+    # `1,2`, `1,4` and `1,6` may well be engine sizes, above all where decimal commas are usual.
+    starts_vary = len({first for first, _ in several}) > 1
+    return starts_vary and conventions.likely_decimal != ","

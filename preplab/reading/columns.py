@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from preplab.reading.amounts import may_hold_amounts
 from preplab.reading.cells import GAPS, to_level, to_text
 from preplab.reading.choices import lists_choices
 from preplab.reading.dates import is_date, may_be_names, read_dates
@@ -15,7 +16,7 @@ from preplab.reading.judgement import FileConventions, Reading, spaced
 from preplab.reading.markers import separate_markers
 from preplab.reading.numbers import is_whole, read_plain
 from preplab.reading.options import ColumnOptions, ColumnType, Note, Role
-from preplab.reading.quantities import may_hold_amounts, read_quantities
+from preplab.reading.quantities import read_quantities
 from preplab.runtime.errors import ColumnTypeError
 from preplab.runtime.words import listing, quote
 
@@ -65,9 +66,11 @@ def judge(
     strays = int(reading.strays.to_numpy().sum())
     if strays >= 5 and not reading.values.count():
         evidence = listing(reading.strays.index, 3)
+        has_unit = kind == "number" and stated.unit
+        wanted = f"numbers in {quote(stated.unit)}" if has_unit else f"{kind}s"
         raise ColumnTypeError(
-            f"{quote(name)} should hold {kind}s, but it holds {evidence}. "
-            "Correct the file, or give the column another type.",
+            f"{quote(name)} should hold {wanted}, but it holds {evidence}. "
+            f"Correct the file, or give the column another {'unit' if has_unit else 'type'}.",
             name,
             evidence,
         )

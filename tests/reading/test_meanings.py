@@ -101,9 +101,11 @@ def test_lookalikes_stay_as_written(cells):
     assert lists(opened(cells * 2).table.frame)["v"] == cells * 2
 
 
-@pytest.mark.parametrize("cells", [["1,5", "2", "2,5", "3,5"], ["1,3", "1,7", "2,0", "2,3"]])
+@pytest.mark.parametrize(
+    "cells", [["1,5", "2", "2,5", "3,5"], ["1,3", "1,7", "2,0", "2,3"], ["1,2", "1,4", "1,6", "2"]]
+)
 def test_decimals_are_no_choices(cells):
-    assert values(cells) == [float(cell.replace(",", ".")) for cell in cells]
+    assert values(cells * 5) == [float(cell.replace(",", ".")) for cell in cells] * 5
 
 
 @pytest.mark.parametrize("kind", ["category", "text"])
