@@ -13,6 +13,7 @@ from preplab.steps.registry import STEPS
 FOLDER = Path(__file__).resolve().parent.parent / "pages"
 TITLES = {
     START: STAGES[START],
+    "explore": "Explore",
     "derive": "Derive",
     **STAGES,
     "evaluate": "Evaluate",
@@ -22,6 +23,7 @@ TITLES = {
 }
 ICONS = {
     "data": "table",
+    "explore": "query_stats",
     "derive": "function",
     **{name: step.icon for name, step in STEPS.items()},
     "evaluate": "speed",

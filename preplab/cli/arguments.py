@@ -1,9 +1,12 @@
 """The command line. The commands are in `commands`, which is slow to import."""
 
 import argparse
+import gc
 import runpy
 import sys
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn
 
 from preplab.runtime.errors import PrepError
@@ -43,7 +46,12 @@ def parser() -> argparse.ArgumentParser:
         "--model", choices=MODELS, default="linear", help="the model to search for"
     )
 
-    for command in (inspect, suggest):
+    profile = commands.add_parser("profile", help="write a table's overview as one offline page")
+    profile.add_argument("data", type=Path)
+    profile.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    profile.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+
+    for command in (inspect, suggest, profile):
         command.add_argument(
             "--recipe", type=Path, help="take reading options, types and roles from it"
         )
@@ -100,6 +108,18 @@ def start_app(options: list[str]) -> None:
     runpy.run_module("streamlit", run_name="__main__")
 
 
+@cache
+def _commands() -> ModuleType:
+    """The libraries' objects last as long as the process, so looking for garbage there is waste."""
+    gc.disable()
+    try:
+        from preplab.cli import commands
+    finally:
+        gc.freeze()
+        gc.enable()
+    return commands
+
+
 def main() -> None:
     words = sys.argv[1:]
     if not words or (words[0].startswith("--") and "." in words[0]):
@@ -107,9 +127,7 @@ def main() -> None:
         return
     arguments = parser().parse_args(words)
     try:
-        from preplab.cli import commands
-
-        commands.execute(arguments)
+        _commands().execute(arguments)
     except PrepError as error:
         print(f"preplab: {error}", file=sys.stderr)
         sys.exit(1)
