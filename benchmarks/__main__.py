@@ -8,7 +8,18 @@ from pathlib import Path
 
 import psutil
 
-PARTS = ["job", "vif", "reading", "stream", "clicks", "explore", "crowd", "shapes", "quality"]
+PARTS = [
+    "job",
+    "vif",
+    "reading",
+    "stream",
+    "clicks",
+    "explore",
+    "derive",
+    "crowd",
+    "shapes",
+    "quality",
+]
 
 
 def main() -> None:

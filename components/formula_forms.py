@@ -127,7 +127,7 @@ def _condition(run: Run, types: Types, key: str, labels: bool) -> Written:
 def conditions(run: Run, types: Types, key: str = "test") -> Written:
     """One test, or several that must all hold, or any."""
     shown = st.session_state.setdefault(f"form conditions {key}", 1)
-    with st.container(gap="xsmall"):
+    with st.container(gap="xsmall", key="conditions"):
         parts = [_condition(run, types, f"{key} {n}", n == 1) for n in range(1, shown + 1)]
         with st.container(horizontal=True, vertical_alignment="center"):
             word = "and"

@@ -24,7 +24,7 @@ def box(written: str, key: str, placeholder: str) -> str:
     formula = st.text_area(
         "Formula",
         written,
-        height="content",
+        height=68,
         key=f"formula {key} {key_of(written)}",
         placeholder=placeholder,
     )

@@ -48,7 +48,7 @@ def _preview(run: Run, formula: str, name: str, editing: str | None) -> None:
     for at, (place, title) in enumerate(zip(st.columns(len(charts) or 1), charts, strict=False)):
         with place:
             st.caption(title)
-            views.chart(charts[title].update_layout(height=230, margin_t=8), f"new column {at}")
+            views.chart(charts[title].update_layout(height=200, margin_t=8), f"new column {at}")
     views.preview(preview.sample, len(preview.sample))
 
 

@@ -45,7 +45,6 @@ def panel(run: Run) -> None:
     rules = run.recipe.filter
     place = min(st.session_state.get(EDITING, len(rules)), len(rules))
     edited = rules[place] if place < len(rules) else None
-    others = run.with_recipe(_with_rule(run.recipe, place, None)) if edited else run
     settings, effect = st.columns([4, 6], gap="medium")
     with settings:
         st.markdown("Editing a filter." if edited else "Drop the rows where")
@@ -65,7 +64,9 @@ def panel(run: Run) -> None:
             help=SCOPE_HELP,
             key=f"scope {place} {usual}",
         )
-    rule = None
+    # A filter that is in use is shown on the rows that it dropped, not on those that it left.
+    rule, kept = None, [each for each in rules if each is not edited and each.drop != formula]
+    others = run.with_recipe(run.recipe.edit({("filter",): kept})) if kept != rules else run
     with effect:
         if formula:
             with formulas.pointing_at_mistakes(formula):
@@ -74,7 +75,8 @@ def panel(run: Run) -> None:
         else:
             st.info("Fill in the form or type a test, and see the rows here before you drop them.")
     with settings, st.container(horizontal=True, gap="xsmall"):
-        label, is_new = "Save" if edited else "Add filter", edited or rule not in rules
+        is_new = edited or rule not in rules
+        label = "Save" if edited else "Add filter" if is_new else "In use"
         st.button(
             label,
             type="primary",

@@ -8,6 +8,7 @@ from components import navigation, state, uploads, views
 
 HERE = Path(__file__).resolve().parent
 STYLE = """<style>
+.st-key-conditions [data-testid^="stNumberInputStep"] { display: none; }
 .st-key-steps [data-testid="stPageLink"] { margin-block: 0.2rem; }
 .st-key-steps [data-testid="stCaptionContainer"] { margin: 0.1rem 0 0.25rem 1.95rem; }
 .st-key-steps [data-testid="stCaptionContainer"] p { margin: 0; font-size: 12px; line-height: 1.3; }

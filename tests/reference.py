@@ -5,6 +5,7 @@ import re
 from typing import Literal, get_args, get_origin
 
 from preplab.export.script import script
+from preplab.formula.functions import FUNCTIONS
 from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.recipe.schema import Recipe
 from preplab.runtime.settings import Settings, alternatives
@@ -23,6 +24,7 @@ from tests.helpers import ROOT, run, shop
 
 PAGE = ROOT / "docs" / "recipe.md"
 SCRIPT_PAGE = ROOT / "docs" / "script.md"
+FORMULAS_PAGE = ROOT / "docs" / "formulas.md"
 MARK = "<!-- The rest is written by `python -m tests.reference`. -->\n"
 SECTIONS = {
     "Top level": (Recipe, {}),
@@ -93,6 +95,12 @@ def reference():
     return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n" + "\n".join(lines)
 
 
+def formulas_page():
+    rows = [f"| `{f.usage}` | {f.about} | `{f.example}` |\n" for f in FUNCTIONS.values()]
+    start = FORMULAS_PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK
+    return "".join([start, "\n| Function | Gives | Example |\n|---|---|---|\n", *rows])
+
+
 def script_page():
     """docs/script.md, with the script that the product writes today."""
     steps = {name: STEPS[name].starter for name in ("outliers", "impute", "encode", "scale")}
@@ -102,6 +110,8 @@ def script_page():
     return re.sub(r"(?s)```python\n.*?```", lambda _: example, text, count=1)
 
 
+WRITTEN = {PAGE: reference, SCRIPT_PAGE: script_page, FORMULAS_PAGE: formulas_page}
+
 if __name__ == "__main__":
-    SCRIPT_PAGE.write_text(script_page(), encoding="utf-8")
-    PAGE.write_text(reference(), encoding="utf-8")
+    for page, write in WRITTEN.items():
+        page.write_text(write(), encoding="utf-8")

@@ -16,7 +16,7 @@ from preplab.runtime.words import count, quote
 from preplab.stats.profile import Spread, spread_of
 from preplab.stats.relevance import strength
 
-SAMPLE_ROWS, MOST_ROWS = 6, 200
+SAMPLE_ROWS, MOST_ROWS = 5, 200
 
 
 def usable_types(run: Run, editing: str | None = None) -> dict[str, ColumnType]:

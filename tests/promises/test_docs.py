@@ -17,7 +17,7 @@ from preplab.recipe.schema import Recipe
 from preplab.steps import ordering
 from preplab.steps.base import Method
 from tests.helpers import ROOT, command, run, save, shop
-from tests.reference import PAGE, SCRIPT_PAGE, reference, script_page
+from tests.reference import WRITTEN
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
@@ -34,14 +34,9 @@ def example(name, language):
     return examples(name, language)[0]
 
 
-def test_recipe_reference_is_the_schema():
-    assert PAGE.read_text(encoding="utf-8") == reference(), "Run `python -m tests.reference`."
-
-
-def test_the_script_in_the_docs_is_todays():
-    assert SCRIPT_PAGE.read_text(encoding="utf-8") == script_page(), (
-        "Run `python -m tests.reference`."
-    )
+@pytest.mark.parametrize("page", WRITTEN, ids=lambda page: page.name)
+def test_what_the_docs_take_from_the_code_is_todays(page):
+    assert page.read_text(encoding="utf-8") == WRITTEN[page](), "Run `python -m tests.reference`."
 
 
 def test_recipe_example_runs():

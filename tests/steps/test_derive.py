@@ -1,6 +1,5 @@
 """Derived columns and row filters, from the recipe to new data."""
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -90,14 +89,11 @@ def test_new_data_gets_the_columns_and_keeps_every_row():
         "target": {"column": "dear"},
         "scale": STANDARD,
     }
-    found, folder = run(HOUSES, **recipe), fresh_path("out")
+    found, result = run(HOUSES, **recipe), fresh_path("new.csv")
     assert_script_agrees(found)
-    assert (
-        command("run", found.source.path, "--recipe", recipe_file(**recipe), "--out", folder)[0]
-        == 0
+    new = save("area,rooms\n900,2\n45,2\n")
+    status, _, _ = command(
+        "apply", recipe_file(**recipe), new, "--fit", found.source.path, "--out", result
     )
-    result = fresh_path("new.csv")
-    assert command("apply", folder, save("area,rooms\n900,2\n45,2\n"), "--out", result)[0] == 0
-    assert pd.read_csv(result)["each"].tolist() == pytest.approx(
-        (np.array([450, 22.5]) - 22.5) / 2.5
-    )
+    assert status == 0
+    assert pd.read_csv(result)["each"].tolist() == pytest.approx([(450 - 22.5) / 2.5, 0])

@@ -1,0 +1,53 @@
+"""The Derive page's forms, and its lists of columns and filters."""
+
+from datetime import date
+
+import pytest
+
+from components.formula_forms import FORMS
+from tests.helpers import shop
+from tests.pages.driving import labelled, new_project, new_tab, press, put
+
+FILLED = {
+    "Combine columns": ({"Columns, in order": ["area", "age"]}, "area + age"),
+    "Transform a column": ({}, "log(area)"),
+    "Make a yes/no test": ({"Column": "zone", "Value": ["east"]}, "zone in ['east']"),
+    "Cut into bands": ({"Edges": "90; 50"}, "cut(area, [50, 90])"),
+    "Group levels": ({"Group 1": ["east"]}, "replace(zone, {'east': 'group 1'})"),
+    "Take a piece of text": ({"Take": "Length"}, "length(zone)"),
+    "Count days between dates": ({"Date": "2023-01-01"}, "days(date('2023-01-01'), sold)"),
+    "Type a formula": ({"Formula": "age // 10"}, "age // 10"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_adds_its_column(form):
+    project = new_project(shop(), target={"column": "price"})
+    app, (values, formula) = new_tab(project.id, "derive"), FILLED[form]
+    put(app, app.selectbox, "How to make it", form)
+    for label, value in values.items():
+        boxes = [*app.selectbox, *app.multiselect, *app.text_input, *app.text_area, *app.date_input]
+        put(app, boxes, label, date.fromisoformat(value) if label == "Date" else value)
+    assert len(app.get("plotly_chart")) == 2
+    press(app, "Add column")
+    assert [column.formula for column in project.recipe.derive] == [formula]
+
+
+def test_a_mistake_is_pointed_at_and_cannot_be_added():
+    app = new_tab(new_project(shop()).id, "derive")
+    put(app, app.text_area, "Formula", "age / aera")
+    assert "Did you mean `area`?" in app.error[0].value
+    assert app.code[0].value == "age / aera\n      ^^^^"
+    assert labelled(app.button, "Add column").disabled
+
+
+def test_a_column_is_renamed_with_its_uses_and_not_removed_under_them():
+    recipe = {"derive": [{"name": "old", "formula": "age * 2"}], "filter": [{"drop": "old > 100"}]}
+    project = new_project(shop(), **recipe)
+    app = new_tab(project.id, "derive")
+    press(app, "Remove")
+    assert project.recipe.derive and "old > 100" in app.toast[0].value
+    press(app, "Edit")
+    put(app, app.text_input, "Name", "twice age")
+    press(app, "Save")
+    assert project.recipe.filter[0].drop == "`twice age` > 100"
