@@ -16,4 +16,4 @@ def measure(folder: Path) -> Rows:
     ours, _ = timed(lambda: Run.open(opened.source, recipe, opened.cache).start)
     frame = opened.table.frame
     theirs, _ = timed(lambda: frame.assign(**{n: frame.eval(f) for n, f in FORMULAS.items()}))
-    return [{"Rows": "1,000,000", "pandas": f"{theirs:.2f} s", "PrepLab": f"{ours:.2f} s"}]
+    yield {"Rows": "1,000,000", "pandas": f"{theirs:.2f} s", "PrepLab": f"{ours:.2f} s"}

@@ -159,6 +159,8 @@ def _encode(data: Training) -> Advice:
         reasons.append(
             f"Use {method} encoding for {listing(many, 3)}: too many levels for one-hot."
         )
+    if texts := data.named("text"):
+        reasons.append(f"Turn the text in {listing(texts, 3)} into a few numbers, by TF-IDF.")
     if dates := data.named("date"):
         reasons.append(f"Turn {listing(dates, 3)} into year, month, day and weekday.")
     settings = {"default": {"method": "one_hot"}, "columns": {n: {"method": method} for n in many}}

@@ -37,7 +37,8 @@ class Training:
         self.gaps = gap_counts(run.start)
 
     def named(self, kind: str) -> list[str]:
-        return [name for name, found in self.run.roles.features.items() if found == kind]
+        columns = self.run.table.columns
+        return [name for name in self.run.roles.features if columns[name].type == kind]
 
     @cached_property
     def numbers(self) -> dict[str, Spread]:

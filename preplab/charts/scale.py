@@ -1,5 +1,6 @@
 """What scaling did to the measures, and what other scalers would do."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from preplab.engine.run import StepRun
 from preplab.engine.stage import Stage
 from preplab.portable.sampling import sample_rows
 from preplab.runtime.errors import PrepError
-from preplab.runtime.words import count, number
+from preplab.runtime.words import count, join, number
 from preplab.stats.profile import spreads, varied_first
 from preplab.steps.routes import steps_of
 from preplab.steps.scale import Scale, Scaler
@@ -124,9 +125,11 @@ def side_by_side(step: StepRun[Scale], names: list[str]) -> go.Figure:
     rows = sample_rows(table, COMPARED_ROWS, step.run.recipe.seed)
     scalers = [method.model_validate({}) for method in Scaler.__subclasses__() if not method.widens]
     scalers.sort(key=lambda method: method.method != "none")
-    traces, layout = [], {}
-    for place, method in enumerate(scalers, 1):
-        estimator = method.estimator(replace(step.input, table=rows))
+    estimators, traces, layout = {}, [], {}
+    for method in scalers:
+        with suppress(PrepError):
+            estimators[method.title] = method.estimator(replace(step.input, table=rows))
+    for place, (title, estimator) in enumerate(estimators.items(), 1):
         scaled = rows if estimator is None else fast.fit_transform(estimator, rows)
         side = "Before" if estimator is None else "After"
         if len(names) == 1:
@@ -137,15 +140,17 @@ def side_by_side(step: StepRun[Scale], names: list[str]) -> go.Figure:
             )
         traces.append(trace | {"xaxis": f"x{place}", "yaxis": f"y{place}"})
         layout[f"xaxis{place}"] = {
-            "title": {"text": method.title, "standoff": 4},
+            "title": {"text": title, "standoff": 4},
             "nticks": 4,
             "zeroline": False,
         }
         layout[f"yaxis{place}"] = {"nticks": 4, "zeroline": False, "showticklabels": len(names) > 1}
     layout["xaxis"], layout["yaxis"] = layout.pop("xaxis1"), layout.pop("yaxis1")
-    grid = {"rows": -(-len(scalers) // 4), "columns": 4, "pattern": "independent", "ygap": 0.42}
+    grid = {"rows": -(-len(estimators) // 4), "columns": 4, "pattern": "independent", "ygap": 0.42}
     fitted = f"Fitted on a seeded sample of {len(rows):,} rows. " if len(rows) < len(table) else ""
     note = fitted + ("400 seeded rows are drawn." if len(names) > 1 and len(rows) > 400 else "")
+    if unfit := [method.title for method in scalers if method.title not in estimators]:
+        note = f"{note.strip()} {join(unfit)} cannot take these values.".strip()
     return figures.figure(traces, "", "", note, grid=grid, showlegend=False, **layout)
 
 

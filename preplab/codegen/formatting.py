@@ -48,3 +48,9 @@ def commented(items: Iterable[tuple[str, str]]) -> str:
         else:
             lines += [f"# {comment}", f"{item},"]
     return "\n".join(["", *lines, ""])
+
+
+def raw(text: str) -> str:
+    """A string's source, without doubled backslashes where that is possible."""
+    is_plain = text.isprintable() and '"' not in text and not text.endswith("\\")
+    return f'r"{text}"' if is_plain and "\\" in text else repr(text)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from preplab.codegen.formatting import raw
 from preplab.codegen.printer import Printer
 
 CELLS = "cells"  # Stands for the column in a conversion.
@@ -86,8 +87,3 @@ def named_if_long(code: str, name: str, printer: Printer) -> str:
 
 def regex_edit(pattern: str, replacement: str) -> str:
     return f".str.replace({raw(pattern)}, {raw(replacement)}, regex=True)"
-
-
-def raw(text: str) -> str:
-    is_plain = text.isprintable() and '"' not in text and not text.endswith("\\")
-    return f'r"{text}"' if is_plain and "\\" in text else repr(text)

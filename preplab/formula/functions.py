@@ -10,6 +10,7 @@ from itertools import pairwise
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from preplab.codegen.formatting import raw
 from preplab.formula.parsing import fault_at
 from preplab.formula.values import PRODUCT, Value, alike
 from preplab.runtime.words import quote
@@ -234,12 +235,6 @@ def _for_arrow(pattern: str) -> str:
     pieces = r"\\.|(?P<set>\[\^?\]?(?:\\.|[^\]\\])*\])|(?P<group>\((?:\?P?<\w+>|(?!\?)))"
     written = re.sub(pieces, rewrite, pattern)
     return written if groups else f"(?P<piece>{written})"
-
-
-def raw(text: str) -> str:
-    """A string's source, without doubled backslashes where that is possible."""
-    is_plain = text.isprintable() and '"' not in text and not text.endswith("\\")
-    return f'r"{text}"' if is_plain and "\\" in text else repr(text)
 
 
 @_offer(

@@ -269,6 +269,10 @@ class Choices(Encoder):
         return len(self.suffixes(column, data))
 
 
+def is_prose(column: pd.Series) -> bool:
+    return column.dropna().head(1000).astype("str").str.count(" ").mean() >= 3
+
+
 class Tfidf(Encoder):
     """A few numbers for what a text is about. For prose, and for short, messy labels."""
 
@@ -282,8 +286,7 @@ class Tfidf(Encoder):
     )
 
     def _counts_words(self, column: pd.Series) -> bool:
-        spaces = column.dropna().head(1000).astype("str").str.count(" ").mean()
-        return self.pieces == "words" or (self.pieces == "auto" and spaces >= 3)
+        return self.pieces == "words" or (self.pieces == "auto" and is_prose(column))
 
     def estimator(self, data: StepInput) -> TextComponents:
         data.need_room(dict.fromkeys(data.table, self.components), 8, "Ask for fewer columns.")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
-from sklearn.linear_model import RidgeCV
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
@@ -231,3 +231,21 @@ def test_copied_rows_are_dropped_and_honest_coincidences_stay(kind):
     assert suggest_recipe(run(table, target={"column": "x0"})).recipe.drop_duplicates == (
         kind == "copied"
     )
+
+
+def test_prose_is_used_if_it_is_all_there_is_and_else_offered():
+    random = np.random.default_rng(0)
+    liked = random.random(300) < 0.5
+    words = [f"word{n}" for n in range(60)]
+    reviews = [" ".join([*random.choice(words, 8), "good" if each else "bad"]) for each in liked]
+    table = pd.DataFrame({"review": reviews, "liked": liked.astype(int)})
+    found = run(table, target={"column": "liked"})
+    suggested = found.with_recipe(suggest_recipe(found).recipe)
+    train, test = (part.to_numpy() for part in suggested.outputs().values())
+    assert not suggested.recipe.encode.columns and train.shape[1] == 31
+    model = LogisticRegression().fit(train[:, :-1], train[:, -1])
+    assert model.score(test[:, :-1], test[:, -1]) > 0.9
+    found = run(table.assign(stars=random.integers(1, 6, 300)), target={"column": "liked"})
+    assert [(f.fix, f.sure) for f in findings(found) if f.page == "encode"] == [
+        ("Use the text", False)
+    ]

@@ -93,7 +93,10 @@ def test_samples_are_stated():
     step = run(normal(20_001, 2).round(2)).step(Scale)
     assert note(scale.qq_plots(step, "x0")[0]).endswith("A seeded sample of 3,000 of 20,001 rows.")
     chart = scale.side_by_side(step, ["x0", "x1"])
-    assert note(chart) == "Fitted on a seeded sample of 20,000 rows. 400 seeded rows are drawn."
+    assert note(chart) == (
+        "Fitted on a seeded sample of 20,000 rows. 400 seeded rows are drawn. "
+        "Plain log cannot take these values."
+    )
     assert len(chart.data[0].x) == 400
 
 

@@ -46,7 +46,7 @@ def test_a_column_is_renamed_with_its_uses_and_not_removed_under_them():
     project = new_project(shop(), **recipe)
     app = new_tab(project.id, "derive")
     press(app, "Remove")
-    assert project.recipe.derive and "old > 100" in app.toast[0].value
+    assert project.recipe.derive and "old > 100" in app.error[0].value
     press(app, "Edit")
     put(app, app.text_input, "Name", "twice age")
     press(app, "Save")

@@ -12,6 +12,7 @@ from preplab.fast.moments import is_constant
 from preplab.portable.selecting import VIFSelector
 from preplab.recipe.schema import Edits, Recipe
 from preplab.runtime.words import listing, number
+from preplab.steps.encode import is_prose
 
 
 def _duplicate_columns(data: Training) -> Iterator[Finding]:
@@ -143,4 +144,26 @@ def _collinearity(data: Training) -> Iterator[Finding]:
         )
 
 
-CHECKS = [_duplicate_columns, _hollow_columns, _skew, _collinearity]
+def _unused_text(data: Training) -> Iterator[Finding]:
+    run, rows = data.run, data.sample.index[:500]
+    names = [
+        name
+        for name in run.roles.kept
+        if run.table.columns[name].type == "text"
+        and not run.recipe.column(name).role
+        and is_prose(run.table.frame[name].loc[rows])
+    ]
+    if names:
+        yield Finding(
+            "Unused text",
+            "minor" if run.roles.features else "serious",
+            "encode",
+            f"{listing(names)}: free text, which is carried along but reaches no model.",
+            "Use the text",
+            setting(names, "role", "feature"),
+            sure=not run.roles.features,
+            columns=names,
+        )
+
+
+CHECKS = [_duplicate_columns, _hollow_columns, _skew, _collinearity, _unused_text]
