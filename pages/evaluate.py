@@ -2,13 +2,9 @@
 
 import streamlit as st
 
-from components import background, layout, navigation, state, views
+from components import background, layout, navigation, search, views
 from preplab.advice.evaluate import evaluate, score_test_rows
-from preplab.advice.scoring import MODELS
-from preplab.advice.search import MOST_TRIALS, search
 from preplab.charts import scores
-from preplab.recipe.schema import Edits
-from preplab.steps.registry import STEPS
 
 run = layout.require_run(
     "evaluate", "Measure whether the recipe helps a model, without touching the test rows."
@@ -48,46 +44,6 @@ def did_it_help() -> None:
         views.chart(scores.steps_chart(found), "steps")
 
 
-def find_better() -> None:
-    st.caption(
-        f"Tries up to {MOST_TRIALS} changes, one at a time, and keeps each that measurably helps. "
-        "On a tie the simpler recipe wins."
-    )
-    model = st.segmented_control(
-        "Model", list(MODELS), default="linear", format_func=MODELS.__getitem__, required=True
-    )
-    known = run.recall(("search", model))
-    found = background.on_request(
-        "Search", "search", f"{key} {model}", lambda: search(run, model), known, type="primary"
-    )
-    if not found:
-        return
-    start, best = found.trials[0], found.best
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if best.recipe == run.recipe:
-            st.success("No change did measurably better. Keep your recipe.")
-        else:
-            rise = "is" if best is start else f"goes from **{start.score:.4f}** to"
-            st.markdown(
-                f"{found.metric} {rise} **{best.score:.4f}**: {found.changes(run.recipe)}.",
-                width="stretch",
-            )
-            steps = {(step,): best.recipe.step(step) for step in STEPS}
-            st.button(
-                "Adopt the best recipe",
-                type="primary",
-                on_click=adopt,
-                args=(steps, found.changes(run.recipe)),
-            )
-    views.table(found.leaderboard(), height=300, column_config={found.metric: DIGITS})
-    st.caption(f"On {found.basis}. The best of many tries flatters a little; the test rows do not.")
-
-
-def adopt(steps: Edits, changes: str) -> None:
-    state.change(steps)
-    state.tell(f"Adopted: {changes}. Undo takes it back.", "success")
-
-
 def test_rows() -> None:
     if not run.recipe.split:
         st.info("No rows are held out. Turn that on on the Data page.")
@@ -110,6 +66,10 @@ def test_rows() -> None:
 
 views.tabs(
     "evaluate",
-    {"Did it help?": did_it_help, "Find a better recipe": find_better, "Test rows": test_rows},
+    {
+        "Did it help?": did_it_help,
+        "Find a better recipe": lambda: search.panel(run),
+        "Test rows": test_rows,
+    },
 )
 layout.footer(run, "evaluate")

@@ -11,7 +11,7 @@ from preplab.engine.rows import Partition
 from preplab.engine.run import Run
 from preplab.fast.levels import levels_of
 from preplab.recipe.schema import REMOVE, Edits, Recipe
-from preplab.runtime.words import count
+from preplab.runtime.words import listing
 from preplab.steps.ordering import natural_order
 from preplab.steps.registry import STEPS
 from preplab.steps.scale import Scale
@@ -41,6 +41,7 @@ def moves(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[M
         k: table[[n for n in table if run.roles.features[n] == k]]
         for k in ("number", "category", "date")
     }
+    yield "Hold new values to the training range", {("scale", "clip"): True}
     for title, scaler in SCALERS.items():
         yield f"Use {title}", {("scale", "default"): scaler}
     yield from _encodings(kinds["category"], kinds["date"])
@@ -50,16 +51,22 @@ def moves(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[M
     yield "Remove outliers", {("outliers",): STEPS["outliers"].starter}
     # Slow to fit, so late: every later trial would pay for it again.
     yield "Use the power transform", {("scale", "default"): {"method": "power"}}
-    width = _on_all_rows(validation, best()).step(Select).before.features.shape[1]
-    if 8 <= width <= 150:
+
+
+def cuts(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[Move]:
+    """Moves towards fewer columns and steps. None may drop or mix an invented column."""
+    width = on_all_rows(validation, best()).step(Select).before.features.shape[1]
+    is_own = best().derive == validation.run.recipe.derive
+    if 8 <= width <= 150 and is_own:
         yield f"Keep the best {width // 2} columns", {("select", "best_k"): {"k": width // 2}}
-    yield "Use PCA", {("pca",): {"variance": 0.95}}
-    for step in ("pca", "select", "outliers", "scale"):
+    if is_own:
+        yield "Use PCA", {("pca",): {"variance": 0.95}}
+    for step in ("pca", "select", "outliers"):
         if best().step(step) != Select(variance=Variance()):  # It only drops constant columns.
             yield f"Turn off {STEPS[step].title}", {(step,): REMOVE}
 
 
-def _on_all_rows(validation: CrossValidation, recipe: Recipe) -> Run:
+def on_all_rows(validation: CrossValidation, recipe: Recipe) -> Run:
     return validation.fold_run(recipe, Partition(validation.rows, validation.rows[:0], {}))
 
 
@@ -84,7 +91,7 @@ def _encodings(categories: pd.DataFrame, dates: pd.DataFrame) -> Iterator[Move]:
     for verb, (method, names) in choices.items():
         if names:
             edits = {("encode", "columns", name): method for name in names}
-            yield f"{verb} {count(len(names), 'column')}", edits
+            yield f"{verb} {listing(names, 4)}", edits
     if dates.shape[1]:
         yield "Use cyclic date parts", {("encode", "dates"): {"method": "parts", "cyclic": True}}
 
@@ -114,7 +121,7 @@ def _fills(numbers: pd.DataFrame, categories: pd.DataFrame, recipe: Recipe) -> I
 def _splines(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[Move]:
     def give(names: list[str], shape: str) -> Move:
         edits = {("scale", "columns", name): SPLINES[shape] for name in names}
-        return f"Give {count(len(names), 'column')} {shape} splines", edits
+        return f"Give {shape} splines to {listing(names, 4)}", edits
 
     measures, curved = _curved_columns(validation, best())
     if curved:
@@ -130,7 +137,7 @@ def _splines(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterato
 
 def _curved_columns(validation: CrossValidation, recipe: Recipe) -> tuple[list[str], list[str]]:
     """The measures, and those along which a linear fit's errors wander, the clearest first."""
-    scale = _on_all_rows(validation, recipe).step(Scale)
+    scale = on_all_rows(validation, recipe).step(Scale)
     measures = scale.before.features.select_dtypes("float64")
     measures = measures.loc[:, (measures.nunique() > 2) & measures.notna().all()]
     inputs = scale.after.features.select_dtypes("number").fillna(0)

@@ -81,7 +81,7 @@ def _as_matrices(*parts: pd.DataFrame) -> list[np.ndarray]:
 class CrossValidation:
     """Fixed folds of the training rows, on which any recipe for the table can be scored."""
 
-    def __init__(self, run: Run, folds: int = 5) -> None:
+    def __init__(self, run: Run, folds: int = 5, repeats: int = 1) -> None:
         self.run, self.cache = run, Cache(min(limits.memory_budget() // 8, 2**29))
         partition, roles = run.split_rows(), run.roles
         self.metric = "R²" if run.input(run.start).need_target("Scoring") == "regression" else "AUC"
@@ -99,7 +99,8 @@ class CrossValidation:
                 f"{MOST_CLASSES}. If it is an amount, make the task regression."
             )
         split = run.recipe.split or RandomSplit()
-        pairs = split.folds(table, roles.classes, run.recipe.seed, folds)
+        seeds = range(run.recipe.seed, run.recipe.seed + (1 if split.method == "time" else repeats))
+        pairs = [pair for seed in seeds for pair in split.folds(table, roles.classes, seed, folds)]
         self.folds = [Partition(train, test, {}) for train, test in pairs]
 
     @property

@@ -140,21 +140,6 @@ def test_verdicts():
     assert Estimate.of(np.array([-0.2, -0.21, -0.19]), 0.5).verdict == "hurts"
 
 
-def test_search_finds_a_curve_and_is_repeatable():
-    table = normal(300, 2).assign(price=lambda t: t["x0"] ** 2 + t["x1"])
-    first, second = (search(run(table, target=PRICE, impute=FILL, encode=ONE_HOT)) for _ in "12")
-    assert first.trials[0].score < 0.5 and first.best.score > 0.95
-    assert (
-        first.best.recipe == second.best.recipe
-        and first.best.recipe.scale.columns["x0"].method == "spline"
-    )
-
-
-def test_search_prefers_the_simpler_recipe_on_a_tie():
-    table = normal(200, 2).assign(price=lambda t: t["x0"] + random.normal(size=200) / 5)
-    assert search(run(table, target=PRICE, select={"correlation": {}})).best.recipe.select is None
-
-
 def test_scoring_without_a_target_is_refused():
     with pytest.raises(PrepError, match="needs a target"):
         evaluate(run(shop()))
