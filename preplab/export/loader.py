@@ -8,19 +8,22 @@ from collections.abc import Collection
 from functools import cached_property
 
 import pandas as pd
-import pyarrow.parquet as pq
 from pandas._libs.parsers import STR_NA_VALUES
 
 from preplab.codegen.formatting import function
 from preplab.codegen.printer import Printer
 from preplab.export.conversions import AS_FLOAT, CELLS, DECIMAL_COMMA, Spellings, conversion
+from preplab.export.sheet_loading import SheetMending
+from preplab.export.stored_loading import plain_cells, stored_reading
+from preplab.portable.sheets import duration_text
 from preplab.reading.delimited import Delimited
-from preplab.reading.formats import Parquet, Workbook
+from preplab.reading.formats import SelfDescribing, Workbook
 from preplab.reading.grid import Layout
 from preplab.reading.table import Table
 
 FLOATS, COMMA_FLOATS = CELLS + AS_FLOAT, CELLS + DECIMAL_COMMA + AS_FLOAT
 LABELS = {"number": "FORMATTED_NUMBERS", "date": "WRITTEN_DATES"}
+AS_TEXT = ["dtype=str", "keep_default_na=False", "na_values=['']"]
 PACKED = (".gz", ".zip", ".bz2", ".xz", ".tar", ".zst")
 
 
@@ -46,24 +49,28 @@ class _Loader:
     ) -> None:
         self.table, self.layout, self.floats, self.printer = table, table.layout, floats, printer
         self.names = [name for name in table.columns if name in used]
-        written = table.written
-        if isinstance(self.layout.format, Parquet):
-            written = _stored_cells(self.layout.format, table, self.names)
+        self._spell(table.written)
+        cells = {name: each.cells for name, each in self.spellings.items()}
+        self.sheet = SheetMending.of(self.layout, cells)
+
+    def _spell(self, written: dict[str, pd.Series]) -> None:
         self.spellings = {
-            name: Spellings.of(written[name], table.frame[name])
+            name: Spellings.of(written[name], self.table.frame[name])
             for name in self.names
             if name in written
         }
 
     def lines(self) -> list[str]:
-        if isinstance(self.layout.format, Parquet):
-            conversions = self._conversions([])
-            return [*self._read_parquet(self.layout.format), *self._converting(conversions)]
+        if isinstance(self.layout.format, SelfDescribing):
+            return self._stored_lines(self.layout.format)
         gaps = self._gaps()
         conversions = self._conversions(gaps)
-        if self._needs_text():
-            options = ["dtype=str", "keep_default_na=False", "na_values=['']"]
-            lines = [*self._read(options, typed=False), *self._dropping_rows()]
+        shown = self._converting(self.sheet.edits, "FORMATTED")
+        if shown or self._needs_text():
+            lines = (
+                self._read_sheet() if self.sheet.needs_places else self._read(AS_TEXT, typed=False)
+            )
+            lines += [*self._dropping_rows(), *shown]
             lines += [f"table = table.replace({gaps[1:]!r}, np.nan)"] if gaps[1:] else []
             return [*lines, *self._converting(conversions)]
         types, options = self._types(conversions)
@@ -101,6 +108,8 @@ class _Loader:
     def _needs_text(self) -> bool:
         """Whether rows must go, or names change, before the cells can be typed."""
         layout, empty = self.layout, "empty row" in self.layout.cleanups
+        if self.sheet.needs_places:
+            return True
         if set(layout.cleanups) - {"empty row"} or layout.has_rows_of_spaces:
             return True
         if isinstance(layout.format, Workbook) and self._renaming():
@@ -147,7 +156,7 @@ class _Loader:
     def _pandas_names(self) -> dict[str, str]:
         """For each column, the name that pandas gives it."""
         header, row = self.layout.header, io.StringIO()
-        if not header.present:
+        if header.depth != 1 or self.sheet.needs_places:
             return {name: name for name in header.names()}
         csv.writer(row, quoting=csv.QUOTE_ALL).writerow([*header.cells, "\x01"])
         theirs = pd.read_csv(io.StringIO(row.getvalue()), nrows=0).columns[:-1]
@@ -156,7 +165,7 @@ class _Loader:
     def _renaming(self) -> str:
         """What makes our names of those that pandas gives."""
         header = self.layout.header
-        if not header.present:
+        if header.depth != 1:
             return ""
         pairs = {
             theirs: ours
@@ -178,13 +187,17 @@ class _Loader:
     def _read(self, options: list[str], typed: bool) -> list[str]:
         layout, header = self.layout, self.layout.header
         reader, place = _reader(layout, self.printer)
-        place += [f"skiprows={header.skip}"] if header.skip else []
+        skip = header.first_data_row if header.depth > 1 else header.skip
+        place += [f"skiprows={skip}"] if skip else []
         fields = layout.format.fields if isinstance(layout.format, Delimited) else header.width
         keeps_spare = "over-long row" in layout.cleanups
         width, renaming, lines = fields if keeps_spare else header.width, self._renaming(), []
         if not header.present:
             lines = [f"names = [f'column_{{number + 1}}' for number in range({width})]"]
             options = ["header=None", "names=names", *options]
+        elif header.depth > 1:
+            names = self.printer.constant("NAMES", repr(header.names(width)))
+            options = ["header=None", f"names={names}", *options]
         elif keeps_spare or (typed and renaming):
             names = (
                 f"{reader}({', '.join([*place, 'nrows=0', 'index_col=False'])}){renaming}.columns"
@@ -204,13 +217,15 @@ class _Loader:
             if what != "empty row":
                 call = self.printer.call(cleanup.func, "table", **cleanup.keywords)
                 lines.append(f"table = {call}")
-        if "empty row" in layout.cleanups:
+        if "empty row" in layout.cleanups and (
+            layout.has_rows_of_spaces or not self.sheet.needs_places
+        ):
             blanks = (
                 r""".replace(r"^\s+$", np.nan, regex=True)""" if layout.has_rows_of_spaces else ""
             )
             lines.insert(0, f"table = table{blanks}.dropna(how='all')")
-        if lines:
-            lines[-1] += ".reset_index(drop=True)"
+        if lines or self.sheet.needs_places:
+            lines[-1:] = [f"{lines[-1] if lines else 'table = table'}.reset_index(drop=True)"]
         if layout.unused or "over-long row" in layout.cleanups:
             has_spare = "over-long row" in layout.cleanups
             named = f".iloc[:, :{layout.header.width}]" if has_spare else ""
@@ -222,27 +237,38 @@ class _Loader:
             )
         return lines
 
-    def _read_parquet(self, stored: Parquet) -> list[str]:
-        names = self.layout.header.names()
-        has_index = bool(pq.read_schema(stored.path).pandas_metadata)
-        plain = not has_index or not _index_columns(stored)
-        reader = (
-            "pd.read_parquet(path)"
-            if plain
-            else "pq.read_table(path).to_pandas(ignore_metadata=True)"
-        )
-        if names == list(self.layout.header.cells):
-            return [f"table = {reader}"]
-        return [f"table = {reader}.set_axis({self.printer.constant('NAMES', repr(names))}, axis=1)"]
+    def _read_sheet(self) -> list[str]:
+        reader, place = _reader(self.layout, self.printer)
+        whole = f"{reader}({', '.join([*place, 'header=None', *AS_TEXT])}).dropna(how='all')"
+        return [f"table = {whole}", *self.sheet.lines(self.printer)]
 
-    def _converting(self, conversions: dict[str, str]) -> list[str]:
+    def _stored_lines(self, stored: SelfDescribing) -> list[str]:
+        reading, plain, written = stored_reading(stored, self.printer), {}, {}
+        for name in self.names:
+            column = reading.frame[name]
+            plain[name] = plain_cells(column, self.table.columns[name].type == "number")
+            cells = eval(plain[name], {CELLS: column, "duration_text": duration_text})
+            if cells.dtype.kind not in "fiu" or not cells.astype(float).equals(
+                self.table.frame[name]
+            ):
+                written[name] = cells
+        self._spell(written)
+        conversions = {
+            name: _with_column(code, plain[name]).replace(AS_FLOAT * 2, AS_FLOAT)
+            for name, code in self._conversions([]).items()
+        }
+        return [f"table = {reading.code}", *self._converting(conversions)]
+
+    def _converting(self, conversions: dict[str, str], label: str = "") -> list[str]:
         groups = defaultdict(list)
         for name, code in conversions.items():
             if code != CELLS:
                 groups[code].append(name)
         lines = []
         for code, names in groups.items():
-            listed = self.printer.any_order(names, _label(code, self.table.columns[names[0]].type))
+            listed = self.printer.any_order(
+                names, label or _label(code, self.table.columns[names[0]].type)
+            )
             is_single = len(names) == 1 and not listed.isidentifier()
             column = f"table[{self.printer.column(names[0]) if is_single else 'name'}]"
             line = f"{column} = {_with_column(code, column)}"
@@ -265,6 +291,7 @@ def _reader(layout: Layout, printer: Printer) -> tuple[str, list[str]]:
     """The pandas function, and the arguments that say where and how the cells are stored."""
     text = layout.format
     if not isinstance(text, Delimited):
+        assert isinstance(text, Workbook)
         sheet = [f"sheet_name={text.sheet!r}"] if len(text.choices) > 1 else []
         return "pd.read_excel", ["path", *sheet, "engine='calamine'"]
     usual = {"sep": ",", "encoding": "utf-8"}
@@ -278,24 +305,3 @@ def _reader(layout: Layout, printer: Printer) -> tuple[str, list[str]]:
         file,
         *(f"{key}={printer.code(value)}" for key, value in dialect.items()),
     ]
-
-
-def _index_columns(stored: Parquet) -> list[object]:
-    """What pandas would make the index, unless that is the plain count of rows."""
-    listed = pq.read_schema(stored.path).pandas_metadata["index_columns"]
-    return [
-        each for each in listed if isinstance(each, str) or (each["start"], each["step"]) != (0, 1)
-    ]
-
-
-def _stored_cells(stored: Parquet, table: Table, names: list[str]) -> dict[str, pd.Series]:
-    """The columns as pandas reads them, except for numbers that need nothing done."""
-    own = dict(zip(table.layout.header.names(), table.layout.header.cells, strict=True))
-    with pq.ParquetFile(stored.path) as file:
-        every = file.read().rename_columns(list(own))
-    cells = {name: every[name].to_pandas() for name in names}
-    return {
-        name: column
-        for name, column in cells.items()
-        if column.dtype.kind not in "fiu" or not column.astype(float).equals(table.frame[name])
-    }

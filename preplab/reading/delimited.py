@@ -3,29 +3,43 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 import chardet
+import numpy as np
 import pandas as pd
 from chardet.registry import lookup_encoding
 
+from preplab.reading.aligned import is_spaced, with_titles_whole
 from preplab.reading.loading import TEXT
 from preplab.reading.options import Note, ReadOptions
 from preplab.reading.precedent import Precedent
+from preplab.reading.quotes import swallowing_row
 from preplab.reading.source import Packing, Source, check_unpacked_size, check_width
 from preplab.runtime import limits
-from preplab.runtime.errors import LongRowError, PrepError
+from preplab.runtime.errors import LongRowError, PrepError, StrayQuoteError
 from preplab.runtime.words import count, quote
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 ENCODINGS = (*UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
+SPACES = "spaces"
+SEPARATOR_TITLES = {**SEPARATORS, " ": "space", SPACES: "runs of spaces"}
+# A letter with an accent among plain ones, or a sign such as `£` or `°`.
+LONE_ACCENT = re.compile(
+    rb"(?<![\x80-\xff])(?:[\x80\xa0-\xbf]|(?<=[A-Za-z])[\xc0-\xff]|[\xc0-\xff](?=[a-z]))"
+    rb"(?![\x80-\xff])"
+)
 OTHER_FORMATS = re.compile(r'(?i)\s*(?:<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf|\[?\s*\{\s*")')
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-NO_TABLE = "PrepLab reads delimited text (also in .gz or .zip), Excel and Parquet."
+NO_TABLE = (
+    "PrepLab reads delimited text (also in .gz or .zip) and, unpacked, Excel, Parquet, "
+    "JSON records, ARFF, Stata and SPSS."
+)
 SAMPLE_ROWS = 200
 BLOCK = 2**20
 
@@ -47,21 +61,24 @@ class Delimited:
         self.notes: list[Note] = []
         self.choices = packing.members
         self.sheet = packing.member
+        self.quotes = options.quotes
         if whole and not packing.compression:
             check_unpacked_size(source.size)
+        self._lines = 0  # They are counted only if the file is to be loaded whole.
         evidence = self._telling_bytes(whole)
         self.encoding = options.encoding or _detect_encoding(evidence, like.options.encoding)
         with self._text() as file:
             start = file.read(BLOCK)
         _refuse_other_formats(start)
+        self.first_lines = start[: BLOCK // 16].splitlines()[:SAMPLE_ROWS]
         depth = options.header_row or like.options.header_row or 0
         self.separator = (
             options.separator or _known_separator(start, like, depth) or _detect_separator(start)
         )
         self.padded_quotes = f'{self.separator} "' in start
         records = self._first_records(depth)
-        self.header = like.find_header(records, options.header_row)
-        self.fields = max(self.header.width, *map(len, records[self.header.skip :]))
+        self.header = like.find_header(records, options)
+        self._make_room(max(self.header.width, *map(len, records[self.header.skip :])))
         self.old_mac = "\r\n" not in start and start.count("\r") > start.count("\n")
         # pandas would skip such a line together with the next one, and so lose a row.
         if not self.old_mac and "\r" in start.splitlines(keepends=True)[: self.header.skip]:
@@ -75,12 +92,14 @@ class Delimited:
         """The first stretch of the file that is not plain ASCII, or else its start."""
         with self.packing.open(self.path) as file:
             first = telling = file.read(BLOCK) + file.readline(BLOCK)
-            counting = whole and self.packing.compression
-            while (counting or telling.isascii()) and (block := file.read(BLOCK)):
-                if counting:
-                    check_unpacked_size(file.tell())
+            self._lines = _count_lines(first) if whole else 0
+            while (whole or telling.isascii()) and (block := file.read(BLOCK)):
                 if telling.isascii() and not block.isascii():
-                    telling = block.lstrip(bytes(range(128, 192))) + file.readline(BLOCK)
+                    block += file.readline(BLOCK)
+                    telling = block.lstrip(bytes(range(128, 192)))
+                if whole:
+                    self._lines += _count_lines(block)
+                    check_unpacked_size(file.tell(), file_size=self.size)
         return telling or first
 
     @contextmanager
@@ -99,14 +118,14 @@ class Delimited:
             ) from None
         except (pd.errors.ParserError, csv.Error) as error:
             if row := re.search(r"EOF inside string starting at row (\d+)", str(error)):
-                raise PrepError(
+                raise StrayQuoteError(
                     f"A quotation mark near line {int(row[1]) + 1} is never "
                     "closed. Close or remove it."
                 ) from None
             raise PrepError(f"The rows cannot be told apart: {quote(error, 200)}.") from None
 
     def _reader(self, file: io.TextIOWrapper) -> Any:
-        return csv.reader(file, delimiter=self.separator, skipinitialspace=self.padded_quotes)
+        return _records(file, self.separator, self.padded_quotes, self.quotes is not False)
 
     def _first_records(self, beyond: int) -> list[list[str]]:
         records = []
@@ -115,6 +134,8 @@ class Delimited:
                 if len(record) > 2 * limits.max_columns():
                     check_width(len(record))
                 records.append(record)
+        if self.separator == SPACES:
+            return with_titles_whole(records)
         if records and re.fullmatch("(?i)sep=.?", self.separator.join(records[0]).strip('"')):
             records[0] = []
             self.notes.append(Note("Took the separator from the `sep=` line."))
@@ -123,7 +144,11 @@ class Delimited:
     @property
     def dialect(self) -> dict[str, Any]:
         """The arguments of `pd.read_csv` that say how the text is laid out."""
-        dialect: dict[str, Any] = {"sep": self.separator, "encoding": self.encoding}
+        dialect: dict[str, Any] = {
+            "sep": r"\s+" if self.separator == SPACES else self.separator,
+            "encoding": self.encoding,
+        }
+        dialect |= {"quoting": csv.QUOTE_NONE} if self.quotes is False else {}
         dialect |= {"lineterminator": "\r"} if self.old_mac else {}
         return dialect | ({"skipinitialspace": True} if self.padded_quotes else {})
 
@@ -133,7 +158,7 @@ class Delimited:
         return {
             "Format": f"delimited text{packed}",
             "Encoding": self.encoding,
-            "Separator": SEPARATORS.get(self.separator, self.separator),
+            "Separator": SEPARATOR_TITLES.get(self.separator, self.separator),
         }
 
     def _read_csv(self, file: Any, **options: Any) -> Any:
@@ -155,16 +180,40 @@ class Delimited:
     def cells(self) -> pd.DataFrame:
         with self._explaining():
             try:
-                return self._all_cells()
+                cells = self._all_cells()
             except pd.errors.ParserError:
                 self._widen()
-                return self._all_cells()
+                cells = self._all_cells()
+        return self._checked(cells)
+
+    def _checked(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """Refuse a cell that has swallowed rows, unless the quotation marks are vouched for."""
+        if self.quotes is not None:
+            return cells
+        mark = " " if self.separator == SPACES else self.separator
+        if (row := swallowing_row(cells, mark, self.header)) is None:
+            return cells
+        with self._text() as file:
+            reader = self._reader(file)
+            deque(islice(reader, self.header.first_data_row + row), maxlen=0)
+            first = reader.line_num + 1
+            next(reader)
+        raise StrayQuoteError(
+            f"A quotation mark on line {first} is closed only on line {reader.line_num}, so the "
+            "rows between them would be one cell. Remove it, or say whether quotation marks "
+            "enclose values in this file (`quotes`)."
+        )
 
     def _widen(self) -> None:
         """Make room for the longest row. `Layout` then decides what becomes of such rows."""
         with self._text() as file:
-            self.fields = max(self.fields, max(map(len, self._reader(file))))
-        check_width(self.fields)
+            self._make_room(max(self.fields, max(map(len, self._reader(file)))))
+
+    def _make_room(self, fields: int) -> None:
+        """Short rows are padded, so a few long ones can make a small file into a huge table."""
+        check_width(fields)
+        check_unpacked_size(0, self._lines * fields, self.size)
+        self.fields = fields
 
     def _all_cells(self) -> pd.DataFrame:
         if not self.packing.compression:
@@ -190,7 +239,8 @@ class Delimited:
         rows = max(1, cells // self.fields)
         with self.packing.open(self.path) as file, self._read_csv(file, chunksize=rows) as reader:
             for block in reader:
-                yield block, 0 if self.packing.compression else file.tell() / self.size
+                done = 0 if self.packing.compression else file.tell() / self.size
+                yield self._checked(block), done
 
     def long_row(self) -> LongRowError:
         """The refusal that names the first row with too many values, and the line it starts on."""
@@ -213,9 +263,10 @@ def _detect_encoding(evidence: bytes, trained: str | None) -> str:
     if trained and not lookup_encoding(trained):
         return trained  # chardet cannot weigh an encoding that it does not know.
     older = trained if trained and lookup_encoding(trained) not in UNICODE else None
+    legacy = [older] if older else ["cp1252"] if _is_latin(evidence) else ENCODINGS[len(UNICODE) :]
     found = chardet.detect(
         evidence,
-        include_encodings=("ascii", *UNICODE, older) if older else ("ascii", *ENCODINGS),
+        include_encodings=("ascii", *UNICODE, *legacy),
         no_match_encoding=older or "cp1252",
         max_bytes=len(evidence) or 1,
         compat_names=False,
@@ -223,6 +274,13 @@ def _detect_encoding(evidence: bytes, trained: str | None) -> str:
     if found is None:
         raise PrepError(f"This file is not text, so it holds no table. {NO_TABLE}")
     return "utf-8" if found == "ascii" else found
+
+
+def _is_latin(evidence: bytes) -> bool:
+    """chardet can take a few accents for Cyrillic or Japanese, whose letters come in runs."""
+    if evidence.isascii():
+        return False
+    return len(LONE_ACCENT.findall(evidence)) > 0.7 * len(re.findall(rb"[\x80-\xff]+", evidence))
 
 
 def _encoding_note(text: str, encoding: str) -> Note:
@@ -237,7 +295,7 @@ def _encoding_note(text: str, encoding: str) -> Note:
 
 def _refuse_other_formats(start: str) -> None:
     if OTHER_FORMATS.match(start):
-        raise PrepError(f"This looks like HTML, XML, JSON or PDF, not a table. {NO_TABLE}")
+        raise PrepError(f"This looks like HTML, XML, PDF or packed JSON. {NO_TABLE}")
     if "\x00" in start or len(CONTROL_CODES.findall(start)) > len(start) / 50:
         raise PrepError(
             "This file holds NUL bytes or control codes: it is binary, "
@@ -245,13 +303,26 @@ def _refuse_other_formats(start: str) -> None:
         )
 
 
+def _records(lines: Iterable[str], separator: str, padded: bool, quoted: bool = True) -> Any:
+    if separator == SPACES:
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+        separator, padded = " ", True
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, skipinitialspace=padded, quoting=quoting)
+
+
+def _count_lines(block: bytes) -> int:
+    ending = b"\n" if b"\n" in block else b"\r"
+    return int(np.count_nonzero(np.frombuffer(block, "uint8") == ord(ending)))
+
+
 def _known_separator(start: str, like: Precedent, depth: int) -> str | None:
     """The recipe's separator, if it brings out the training file's columns."""
     if not (mark := like.options.separator):
         return None
     text = io.StringIO(start, newline="")
-    reader = csv.reader(text, delimiter=mark, skipinitialspace=f'{mark} "' in start)
-    return None if like.header_row(list(islice(reader, depth + SAMPLE_ROWS))) is None else mark
+    reader = _records(text, mark, f'{mark} "' in start)
+    return None if like.header_rows(list(islice(reader, depth + SAMPLE_ROWS))) is None else mark
 
 
 def _detect_separator(start: str) -> str:
@@ -265,6 +336,8 @@ def _detect_separator(start: str) -> str:
         commas = [line for line in rows[1:] if re.fullmatch(r"-?[\d.]+(,\d+)?", line.strip())]
         if len(commas) == len(rows) - 1:
             return ";"  # One named column of numbers with decimal commas.
+    if is_spaced(rows):
+        return SPACES
     present = [mark for mark in SEPARATORS if any(mark in line for line in rows)]
     if len(present) < 2:
         scarce = present and sum(present[0] in line for line in rows) <= len(rows) / 4

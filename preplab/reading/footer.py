@@ -7,16 +7,22 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from preplab.reading.cells import to_number
 from preplab.reading.header import BLANKS, Row, filled, is_value, value_columns
-
-TOTAL = re.compile(
-    r"(?i)(?:(?:grand |sub ?)?totals?(?: général)?|sum|summe|(?:ins)?gesamt\w*|totale|totaal|somme"
-    r"|suma|average|итого|合计|合計)(?: ?\(.*\))?:?"
+from preplab.reading.totals import (
+    AVERAGE,
+    MOST_SUMMED_COLUMNS,
+    TOTAL,
+    adds_up,
+    is_mean,
+    labelled_total,
+    numbers_of,
 )
+
 REMARK = re.compile(
     r"(?i)(?:sources?|quelle|fuente|fonte|bron|notes?)\b ?:|(?:generated|exported|created|printed"
-    r"|downloaded|retrieved|copyright|data from|last updated|end of)[ :]|[#*]+ |©|\(?\d+ rows?\b"
+    r"|downloaded|retrieved|copyright|data from|last updated|end of)[ :]|#+ |©|\(?\d+ rows?\b"
+    r"|[*†‡¹²³]+ ?[^\W\d]+ \w|[(\[]?[1-9a-e][)\]] \w|\*+ |\d\d? [-–] [^\W\d]+ \w"
+    r"|(?:foot)?notes:?$|[=_-]{5,}$"
 )
 MOST_FOOTER_ROWS = 30
 TAIL_ROWS = 100
@@ -28,7 +34,7 @@ def text_rows(table: pd.DataFrame) -> list[list[str]]:
 
 
 def count_footer_rows(
-    table: pd.DataFrame, width: int, earlier: Callable[[], Iterable[pd.DataFrame]]
+    table: pd.DataFrame, width: int, decimal: str, earlier: Callable[[], Iterable[pd.DataFrame]]
 ) -> int:
     """How many last rows are no data. Gaps in the table's index show where empty rows were.
 
@@ -38,25 +44,46 @@ def count_footer_rows(
     rows = text_rows(tail)
     body = rows[: max(1, len(rows) - MOST_FOOTER_ROWS, (len(rows) + 1) // 2)]
     typed = value_columns(body)
-    breaks = np.flatnonzero(np.diff(tail.index) > 1) + 1
-    set_apart_from = int(breaks[0]) if 0 < len(breaks) <= 3 else len(rows)
+    set_apart_from = _end_of_data(rows, np.flatnonzero(np.diff(tail.index) > 1) + 1, width)
     found = 0
-    while found < min(MOST_FOOTER_ROWS, len(rows) - 1):
-        place = len(rows) - found - 1
-        row, apart = rows[place], place >= set_apart_from
-        above = chain([table.iloc[: len(table) - found - 1]], earlier())
-        if not any(row) or not (
-            _is_remark(row, rows[:place], typed, width, apart) or _is_total(row, above, typed)
-        ):
+    for count in range(1, min(MOST_FOOTER_ROWS, len(rows) - 1) + 1):
+        row, near, apart = rows[-count], rows[:-count], len(rows) - count >= set_apart_from
+        above = chain([table.iloc[:-count]], earlier())
+        if not any(row):
             break
-        found += 1
+        if _is_remark(row, near, typed, width, apart) or _is_total(
+            row, near, above, typed, apart, decimal
+        ):
+            found = count  # And so are the bare lines below it, which are no proof on their own.
+        elif len(filled(row)) > 1 or is_value(filled(row)[0]) or width < 2:
+            break
     return found
+
+
+def _end_of_data(rows: Sequence[Row], breaks: np.ndarray, width: int) -> int:
+    """The first row below an empty one that has no more data after it."""
+
+    def is_data(row: Row) -> bool:
+        cells = filled(row)
+        is_full = len(cells) > width // 2 and any(map(is_value, cells))
+        return is_full and not (
+            TOTAL.search(cells[0]) or AVERAGE.match(cells[0]) or REMARK.match(cells[0])
+        )
+
+    last = max((place for place, row in enumerate(rows) if is_data(row)), default=-1)
+    is_double_spaced = np.count_nonzero(breaks <= last) > max(1, last / 2)
+    after = breaks[breaks > last]
+    if is_double_spaced or not len(after) or (last < 0 and len(after) > 3):
+        return len(rows)
+    return int(after[0])
 
 
 def _is_remark(row: Row, above: Sequence[Row], typed: set[int], width: int, apart: bool) -> bool:
     cells = filled(row)
     text, place = cells[0], row.index(cells[0])
     column = [other[place] for other in above]
+    if apart and len(cells) == 1 and not any(column):
+        return True  # A stray cell beside the table.
     if text in BLANKS or is_value(text) or text in column:
         return False
     sparse = len(cells) <= width // 2
@@ -64,29 +91,54 @@ def _is_remark(row: Row, above: Sequence[Row], typed: set[int], width: int, apar
         holds_values = any(is_value(row[at]) for at in typed)
         usual = sum(bool(REMARK.match(cell)) for cell in column) > len(column) / 2
         return not usual and (sparse or apart or not holds_values)
-    if any(is_value(row[at]) for at in typed) or place > 0:
+    is_indented = any(any(other[:place]) for other in above)
+    if any(is_value(row[at]) for at in typed) or (is_indented and not apart):
         return False
-    wordy = len(text.split()) >= max(3, 2 + np.median([len(cell.split()) for cell in column]))
-    return sparse and (apart or wordy or place in typed)
+    return sparse and (apart or place in typed or _is_sentence(text, column, above, width))
 
 
-def _is_total(row: Row, above: Iterable[pd.DataFrame], typed: set[int]) -> bool:
+def _is_sentence(text: str, column: Sequence[str], above: Sequence[Row], width: int) -> bool:
+    """Whether it is wordier than the column's cells, and not in the capitals of a long name."""
+    words = text.split()
+    own = [cell for cell, row in zip(column, above, strict=True) if len(filled(row)) > width // 2]
+    usual = np.median([len(cell.split()) for cell in own or column])
+    is_prose = sum(not word[0].isupper() for word in words) > len(words) / 2 or ":" in text
+    return len(words) >= max(3, 2 + usual) and (is_prose or len(words) >= 6 + usual)
+
+
+def _is_total(
+    row: Row,
+    near: Sequence[Row],
+    above: Iterable[pd.DataFrame],
+    typed: set[int],
+    apart: bool,
+    decimal: str,
+) -> bool:
+    """A label is not enough: the row must add up, or stand where no row of data could."""
     words = [cell for cell in row if cell not in BLANKS and not is_value(cell)]
-    sums = [place for place in sorted(typed) if is_value(row[place])][:5]
-    labelled = bool(words) and TOTAL.fullmatch(words[0]) is not None
-    if not sums or not (labelled or (not words and not row[0])):
+    places = [place for place in sorted(typed) if is_value(row[place])][:MOST_SUMMED_COLUMNS]
+    is_average = bool(words) and AVERAGE.fullmatch(words[0]) is not None
+    labelled = is_average or (bool(words) and TOTAL.search(words[0]) is not None)
+    if not places or not (labelled or (not words and not row[0])):
         return False
-    rows, totals, terms = 0, np.zeros(len(sums)), np.zeros(len(sums))
+    column = row.index(words[0]) if labelled else 0
+    sums, terms, counts = np.zeros((3, len(places)))
     for block in above:
-        if labelled and block.iloc[:, row.index(words[0])].eq(words[0]).any():
-            return False  # A level that other rows have too, such as the total for each year.
-        if len(words) != 1:
-            numbers = [to_number(block.iloc[:, place]) for place in sums]
-            rows += len(block)
-            totals += [column.sum() for column in numbers]
-            terms += [column.ne(0).sum() for column in numbers]
-    if len(words) == 1:
+        if labelled and block.iloc[:, column].eq(words[0]).any():
+            return False  # Other rows have the label too, so it is a level or a subtotal.
+        data = block[~labelled_total(block.iloc[:, column])] if labelled else block
+        numbers = numbers_of(data, places, decimal)
+        sums += np.nansum(numbers, axis=0)
+        terms += (np.nan_to_num(numbers) != 0).sum(axis=0)
+        counts += np.isfinite(numbers).sum(axis=0)
+    claimed = numbers_of(pd.DataFrame([row]), places, decimal)[0]
+    if not labelled:
+        return bool(np.allclose(claimed, sums, rtol=1e-4) and claimed.all() and terms.min() > 2)
+    always = [at for at in range(len(row)) if sum(bool(o[at]) for o in near) > 0.9 * len(near)]
+    lacks_labels = any(not row[at] and at not in typed for at in always)
+    is_bare = is_average or TOTAL.fullmatch(words[0].rstrip(":")) is not None
+    if column in typed or (is_bare and (apart or lacks_labels)):
         return True
-    claimed = to_number(pd.Series([row[place] for place in sums])).to_numpy()
-    matches = np.isclose(claimed, totals, rtol=1e-4) & (terms > 1) & (claimed != 0)
-    return bool(matches.any() if labelled else matches.all() and rows > 2)
+    if is_average:
+        return is_mean([row[at] for at in places], claimed, sums / np.maximum(1, counts), decimal)
+    return bool(adds_up(claimed, sums, terms))

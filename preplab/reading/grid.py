@@ -1,27 +1,36 @@
 """A file's cells, less the rows and columns that are not part of its table."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 
 import pandas as pd
 
-from preplab.portable.rows import drop_footer, drop_long_rows, drop_rows_like
+from preplab.portable.rows import (
+    drop_footer,
+    drop_labelled,
+    drop_long_rows,
+    drop_rows_like,
+    drop_second_table,
+    drop_titles,
+)
+from preplab.reading.asides import NOTHING, Asides, Survey
 from preplab.reading.delimited import Delimited
 from preplab.reading.footer import TAIL_ROWS, count_footer_rows, text_rows
-from preplab.reading.formats import Format, Parquet, Workbook, open_format
+from preplab.reading.formats import Format, SelfDescribing, Stored, Workbook, open_format
 from preplab.reading.header import Header, filled
-from preplab.reading.loading import (
-    drop_empty_rows,
-    is_blank,
-)
+from preplab.reading.loading import drop_empty_rows, is_blank
 from preplab.reading.options import Note, ReadOptions
 from preplab.reading.precedent import NO_PRECEDENT, Precedent
 from preplab.reading.source import Source, refusing_damage
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, join, listing, quote
 
+# Skipped rows that have a note of their own.
+SUBTOTAL, TITLE, SECOND_TABLE, LEGEND = "subtotal", "title or note", "second table", "legend"
+UNDO = "If that is data, keep all rows (`keep_all_rows`)."
 BLOCK_CELLS = 5_000_000
 
 
@@ -32,11 +41,18 @@ class Layout:
     format: Format
     options: ReadOptions
     like: Precedent = NO_PRECEDENT
+    survey: Survey = field(default_factory=Survey)
     cleanups: dict[str, partial] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     footer: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
     has_rows_of_spaces: bool = False
+    _past_table: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.format, Workbook) and self.format.empty_rows:
+            self.skipped["empty row"] = self.format.empty_rows
+            self.cleanups["empty row"] = partial(drop_empty_rows)
 
     @property
     def header(self) -> Header:
@@ -48,33 +64,72 @@ class Layout:
 
     def tidy(self, cells: pd.DataFrame) -> pd.DataFrame:
         """Keep the table's rows of a whole file."""
-        if isinstance(self.format, Parquet):
+        if isinstance(self.format, SelfDescribing):
             return cells
-        return self._table_rows(self._drop_footer(self._drop_empty(cells)))
+        rows = self._drop_empty(cells)
+        self._look_for_asides(rows, lambda: [rows])
+        self.survey.found = self.survey.found or NOTHING
+        return self._table_rows(self._drop_footer(self._first_table(rows)))
 
     def _drop_empty(self, cells: pd.DataFrame) -> pd.DataFrame:
         return self._clean(cells, "empty row", partial(drop_empty_rows))
 
+    def _look_for_asides(
+        self, cells: pd.DataFrame, blocks: Callable[[], Iterable[pd.DataFrame]]
+    ) -> Asides:
+        if self.options.keep_all_rows:
+            return NOTHING
+        spanned = self.format.spanned_rows if isinstance(self.format, Workbook) else ()
+        ends_known = self.options.footer_rows is not None
+        return self.survey.asides(cells, blocks, self.header, spanned, ends_known)
+
+    def _first_table(self, cells: pd.DataFrame) -> pd.DataFrame:
+        if self._past_table:
+            self.skipped[SECOND_TABLE] += len(cells)
+            return cells.iloc[:0]
+        if starts := self._look_for_asides(cells, self._all_rows).second_table:
+            cells = self._clean(cells, SECOND_TABLE, partial(drop_second_table, starts=starts))
+            self._past_table = SECOND_TABLE in self.cleanups
+        return cells
+
+    def _all_rows(self) -> Iterator[pd.DataFrame]:
+        return (drop_empty_rows(block) for block, _ in self.format.blocks(BLOCK_CELLS))
+
+    def _drop_asides(self, cells: pd.DataFrame) -> pd.DataFrame:
+        header, found = self.header, self.survey.found or NOTHING
+        for which, row in enumerate(header.rows):
+            if header.width > 1 and (header.depth > 1 or not any(map(str.isdigit, row))):
+                copy = partial(drop_rows_like, cells=row)
+                cells = self._clean(cells, "repeated header", copy, which) if any(row) else cells
+        for which, row in enumerate(header.legends):
+            if len(row) <= cells.shape[1]:
+                cells = self._clean(cells, LEGEND, partial(drop_rows_like, cells=row), which)
+        for column, labels in found.totals.items():
+            cleanup = partial(drop_labelled, column=column, labels=labels)
+            cells = self._clean(cells, SUBTOTAL, cleanup, column)
+        if found.titles:
+            cleanup = partial(drop_titles, column=header.body.used[0], labels=found.titles)
+            cells = self._clean(cells, TITLE, cleanup)
+        return cells
+
     def _table_rows(self, cells: pd.DataFrame) -> pd.DataFrame:
         width = self.header.width
-        if self.header.present and width > 1 and not any(map(str.isdigit, self.header.cells)):
-            names = [cell.strip() for cell in self.header.cells]
-            cells = self._clean(cells, "repeated header", partial(drop_rows_like, cells=names))
-        if self.header.units:
-            cells = self._clean(
-                cells, "units row", partial(drop_rows_like, cells=self.header.units)
-            )
+        if not self.options.keep_all_rows:
+            cells = self._drop_asides(cells)
         if isinstance(self.format, Delimited) and cells.iloc[:, width:].notna().any(axis=None):
             cells = self._clean(cells, "over-long row", partial(drop_long_rows, width=width))
             if self.skipped["over-long row"] and not self.options.skip_long_rows:
                 raise self.format.long_row()
         return cells.iloc[:, :width]
 
-    def _clean(self, cells: pd.DataFrame, what: str, cleanup: partial) -> pd.DataFrame:
+    def _clean(
+        self, cells: pd.DataFrame, what: str, cleanup: partial, which: int = 0
+    ) -> pd.DataFrame:
+        """`which` tells apart several cleanups of one kind."""
         kept = cleanup(cells)
         if len(kept) < len(cells):
             self.skipped[what] += len(cells) - len(kept)
-            self.cleanups[what] = cleanup
+            self.cleanups[f"{what} {which}" if which else what] = cleanup
             if what == "empty row":
                 self.has_rows_of_spaces |= cells.drop(index=kept.index).notna().any(axis=None)
         return kept
@@ -86,9 +141,10 @@ class Layout:
         rows = self.options.footer_rows
         if rows is None and self.like.options.footer_rows is not None:
             rows = self.like.footer_rows(text_rows(cells.tail(self._tail_rows)))
-        if rows is None:
-            rows = count_footer_rows(cells, self.header.width, partial(self._rows_before, start))
-        rows = min(len(cells), rows)
+        if rows is None and not self.options.keep_all_rows:
+            earlier = partial(self._rows_before, start)
+            rows = count_footer_rows(cells, self.header.width, self.header.body.decimal, earlier)
+        rows = min(len(cells), rows or 0)
         if not rows:
             return cells
         self.footer = [" ".join(filled(row)) for row in text_rows(cells.tail(rows))]
@@ -109,18 +165,18 @@ class Layout:
 
     def rewound(self) -> "Layout":
         """The same layout for another pass, with nothing counted yet."""
-        return Layout(self.format, self.options, self.like)
+        return Layout(self.format, self.options, self.like, self.survey)
 
     def blocks(self, cells: int = 0) -> Iterator[tuple[pd.DataFrame, float]]:
         """The rows that `tidy` keeps, in blocks, each with the share of the file read so far."""
         blocks = self.format.blocks(cells or BLOCK_CELLS)
         with refusing_damage():
-            if isinstance(self.format, Parquet):
+            if isinstance(self.format, SelfDescribing):
                 yield from blocks
                 return
             held, tail, start = None, self._tail_rows, 0
             for block, done in blocks:
-                ready, held = held, self._drop_empty(block)
+                ready, held = held, self._first_table(self._drop_empty(block))
                 if ready is not None and len(held) < tail:
                     ready, held = ready.iloc[:-tail], _joined([ready.iloc[-tail:], held])
                 if ready is not None and len(ready):
@@ -142,9 +198,11 @@ class Layout:
     def notes(self) -> list[Note]:
         notes = [*self.format.notes, *self.header.notes]
         is_new = self.like.header is not None  # Its user expects every row to come back.
+        own = ("footer", SUBTOTAL, TITLE, SECOND_TABLE, LEGEND)
         skipped = sorted(self.skipped.items()) if is_new else self.skipped.items()
-        if rows := [count(n, what) for what, n in skipped if n and what != "footer"]:
+        if rows := [count(n, what) for what, n in skipped if n and what not in own]:
             notes.append(Note(f"Skipped {join(rows)}.", is_new and "over-long row" in self.skipped))
+        notes += self._aside_notes(is_new)
         if self.footer:
             lines = f"{count(len(self.footer), 'line')} below the table"
             notes.append(Note(f"Skipped {lines}: {listing(self.footer, 3)}.", is_new))
@@ -159,12 +217,45 @@ class Layout:
         ]
         return [*notes, Note(f"Renamed {join(renamed)}.")] if renamed else notes
 
+    def _aside_notes(self, is_new: bool) -> list[Note]:
+        notes, found = [], self.survey.found or NOTHING
+        if self.skipped[LEGEND]:
+            rows = count(self.skipped[LEGEND], "row")
+            cells = listing(filled(self.header.legends[0]), 3)
+            notes.append(Note(f"Skipped {rows} of units or descriptions below the names: {cells}."))
+        if self.skipped[SUBTOTAL]:
+            labels = listing(chain(*found.totals.values()), 3)
+            rows = count(self.skipped[SUBTOTAL], "row")
+            notes.append(Note(f"Set aside {rows} of totals, as the sums add up: {labels}.", is_new))
+        if self.skipped[TITLE]:
+            rows = count(self.skipped[TITLE], "row")
+            text = f"Set aside {rows} with only a title or note: {listing(found.titles, 3)}."
+            notes.append(Note(text, is_new))
+        if self.skipped[SECOND_TABLE]:
+            start = quote(" ".join(filled(found.second_table)))
+            rows = count(self.skipped[SECOND_TABLE], "row")
+            notes.append(Note(f"Set aside a second table of {rows}, from {start}. {UNDO}", True))
+        if kept := [label for label in found.doubtful if not self._in_footer(label)]:
+            notes.append(
+                Note(
+                    f"Kept {listing(kept, 3)} as data. If such a row is a total or a title, "
+                    "filter it out or set the footer rows.",
+                    doubt=True,
+                )
+            )
+        return notes
+
+    def _in_footer(self, label: str) -> bool:
+        return any(label in line for line in self.footer)
+
     @property
     def summary(self) -> dict[str, str]:
         """The decisions, by name, for people to read."""
         found = self.format.summary | ({"Sheet": self.format.sheet} if self.format.sheet else {})
-        if not isinstance(self.format, Parquet):
-            found["Header"] = f"row {self.header.skip + 1}" if self.header.present else "none"
+        if not isinstance(self.format, SelfDescribing):
+            first, last = self.header.skip + 1, self.header.first_data_row
+            rows = f"rows {first} to {last}" if last > first else f"row {first}"
+            found["Header"] = rows if self.header.present else "none"
         return found
 
 
@@ -181,6 +272,7 @@ class Grid:
 
 def open_layout(source: Source, options: ReadOptions, like: Precedent = NO_PRECEDENT) -> Layout:
     """A layout for reading in blocks, which has no limit on size."""
+    options = like.complete(options)
     return Layout(open_format(source, options, like, whole=False), options, like)
 
 
@@ -197,6 +289,6 @@ def finish_grid(cells: pd.DataFrame, layout: Layout) -> Grid:
         name for name, cell in zip(cells, layout.header.cells, strict=True) if not cell.strip()
     ]
     layout.unused = [name for name in unnamed if is_blank(cells[name]).all()]
-    if isinstance(layout.format, Workbook):
+    if isinstance(layout.format, Workbook | Stored):
         layout.format.release()
     return Grid(cells.drop(columns=layout.unused).reset_index(drop=True), layout)

@@ -8,8 +8,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from preplab.reading.cells import CURRENCY, NUMBER_GAPS
+from preplab.reading.legends import NO_ANSWER, find_legends
 from preplab.reading.options import Note
 from preplab.reading.source import check_width
+from preplab.reading.tiers import Spans, Tiers
 from preplab.runtime.errors import PrepError
 from preplab.runtime.names import tidy_names
 from preplab.runtime.words import count, listing
@@ -24,23 +26,47 @@ VALUE = re.compile(
 BLANKS = frozenset(NUMBER_GAPS)
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
 MOST_TITLE_ROWS = 100
+FEWEST_DATA_ROWS = 3
+BODY_ROWS = 50
+DWARFED = 4
+
+
+@dataclass(frozen=True)
+class Body:
+    """What the first rows of data show: the columns with values, and those with labels."""
+
+    typed: tuple[int, ...] = ()
+    labels: tuple[int, ...] = ()
+    decimal: str = "."
+
+    @property
+    def used(self) -> list[int]:
+        return sorted([*self.typed, *self.labels])
 
 
 @dataclass(frozen=True)
 class Header:
+    """`cells` are the names as written, joined if there are several `rows` of them."""
+
     skip: int
     present: bool
     cells: tuple[str, ...]
     notes: tuple[Note, ...]
-    units: list[str] | None = None  # A second header row, such as `kg`, `(m)`, `%`.
+    rows: tuple[list[str], ...] = ()
+    legends: tuple[list[str], ...] = ()  # Rows below the names, such as units or questions.
+    body: Body = Body()
 
     @property
     def width(self) -> int:
         return len(self.cells)
 
     @property
+    def depth(self) -> int:
+        return len(self.rows)
+
+    @property
     def first_data_row(self) -> int:
-        return self.skip + self.present
+        return self.skip + self.depth
 
     def names(self, width: int = 0) -> list[str]:
         return tidy_names(self.cells, width)
@@ -64,7 +90,12 @@ def value_columns(rows: Sequence[Row]) -> set[int]:
     return {place for place, vote in votes.items() if vote > 0}
 
 
-def find_header(records: Sequence[Row], stated: int | None) -> Header:
+def find_header(
+    records: Sequence[Row],
+    stated: int | None,
+    depth: int | None = None,
+    spans: Spans | None = None,
+) -> Header:
     """Judge the first rows. `stated` is the header's row from 1, or 0 for none."""
     rows = [[cell.strip() for cell in record] for record in records]
     if not any(map(any, rows)):
@@ -77,32 +108,94 @@ def find_header(records: Sequence[Row], stated: int | None) -> Header:
             raise PrepError(f"Row {stated} is empty, so it cannot be the header. Choose another.")
         skip, present = stated - 1, True
     else:
-        top = _Top(rows)
-        skip = top.first_table_row()
+        top, skip, is_later = _main_table(rows)
         present = stated is None and top.is_header(skip)
+        if is_later:
+            advice = "Set the header row to read the smaller one above it."
+            notes.append(Note(f"Read the table that starts in row {skip + 1}. {advice}", True))
         if stated is None and not present:
             advice = "If it holds names, set the header row."
             notes.append(
                 Note(f"The first row looks like data, so columns are numbered. {advice}", True)
             )
-    if titles := [" ".join(filled(row)) for row in rows[:skip] if any(row)]:
-        notes.append(Note(f"Skipped {count(skip, 'line')} above the header: {listing(titles, 3)}."))
+    tiers = Tiers(rows, spans or {})
+    place = _header_rows(tiers, skip, depth, may_rise=not stated) if present else range(skip, skip)
+    if titles := [" ".join(filled(row)) for row in rows[: place.start] if any(row)]:
+        lines = count(place.start, "line")
+        notes.append(Note(f"Skipped {lines} above the header: {listing(titles, 3)}."))
     cells = tuple(records[skip]) if present else ("",) * len(rows[skip])
+    if len(place) > 1:
+        cells = tuple(tiers.names(place))
+        joined = [name for name in cells if name and name not in rows[place[-1]]] or filled(cells)
+        notes.append(Note(f"Joined {len(place)} header rows into names: {listing(joined, 3)}."))
     check_width(len(cells))
-    below = [row[: len(cells)] for row in rows[skip + 1 :] if any(row)]
-    return Header(skip, present, cells, tuple(notes), _units(below) if present else None)
+    below = [row[: len(cells)] for row in rows[place.stop :] if any(row)]
+    legends = (
+        find_legends(cells, below, value_columns(below[1:BODY_ROWS]), is_value) if present else []
+    )
+    own = tuple(rows[at][: len(cells)] for at in place)
+    body = _body(below[len(legends) :][:BODY_ROWS], rows[place.stop :])
+    return Header(place.start, present, cells, tuple(notes), own, tuple(legends), body)
 
 
-def _units(rows: Sequence[list[str]]) -> list[str] | None:
-    """The first row, if it has only words where all the others have values."""
-    if len(rows) < 3 or any(map(is_value, rows[0])):
-        return None
-    first, typed = rows[0], value_columns(rows[1:])
-    words = {at: cell for at, cell in enumerate(first) if cell not in BLANKS}
-    recurs = any(row[at : at + 1] == [cell] for at, cell in words.items() for row in rows[1:])
-    bracketed = all(cell[0] in "([" for cell in words.values())
-    enough = len(typed & set(words)) >= (1 if bracketed or set(words) < typed else 2)
-    return first if enough and not recurs else None
+def _main_table(rows: Sequence[Row]) -> tuple["_Top", int, bool]:
+    """The first table and its first row, or the second if it dwarfs the first."""
+    end = _first_table_end(rows)
+    first = _Top(rows[:end])
+    if end < len(rows):
+        second = _Top([*[[]] * end, *rows[end : end + _first_table_end(rows[end:])]])
+        row = rows[start := second.first_table_row()]
+        words = filled(row)
+        is_new = row not in rows[:end] and len(set(words) - BLANKS) >= max(2, second.width)
+        has_names = not any(is_value(word) or NO_ANSWER.fullmatch(word) for word in words)
+        if is_new and has_names and len(second.used) > DWARFED * len(first.used):
+            return second, start, True
+    return first, first.first_table_row(), False
+
+
+def _first_table_end(rows: Sequence[Row]) -> int:
+    """Where a run of data gives way to an empty row and words, which may start another table."""
+    run = 0
+    for place, row in enumerate(rows):
+        has_values = any(map(is_value, row[:200]))
+        if run >= FEWEST_DATA_ROWS and any(row) and not has_values and not any(rows[place - 1]):
+            return place
+        run = run + 1 if has_values and len(filled(row)) > 2 else 0 if any(row) else run
+    return len(rows)
+
+
+def _header_rows(tiers: Tiers, row: int, depth: int | None, may_rise: bool) -> range:
+    """The rows that make up the names, around the one that looks most like a header."""
+
+    def has_names(place: int) -> bool:
+        typed = value_columns(
+            [other for other in tiers.rows[place + 1 :] if any(other)][:BODY_ROWS]
+        )
+        cells = [cell for at, cell in enumerate(tiers.rows[place]) if cell and at in typed]
+        later = {cell for other in tiers.rows[place + 1 :] for cell in other}
+        if any(map(is_value, filled(tiers.rows[place]))):
+            years = bool(cells) and all(map(YEAR.fullmatch, cells))
+            return years and not any(map(YEAR.fullmatch, later))
+        return bool(set(cells) - BLANKS) or tiers.continues(place)
+
+    if depth and not may_rise:
+        return range(row, min(len(tiers.rows), row + depth))
+    found = tiers.around(row, has_names, may_rise)
+    if depth is None:
+        return found
+    start = row if depth == 1 else found.start
+    while may_rise and start and start + depth > found.stop and any(tiers.rows[start - 1]):
+        start -= 1
+    return range(start, min(len(tiers.rows), start + depth))
+
+
+def _body(rows: Sequence[Row], spaced: Sequence[Row]) -> Body:
+    rows = rows[: max(FEWEST_DATA_ROWS, sum(map(any, spaced[: _first_table_end(spaced)])))]
+    typed = value_columns(rows)
+    used = {place for row in rows for place, cell in enumerate(row[:200]) if cell}
+    cells = "\n".join(cell for row in rows for place, cell in enumerate(row) if place in typed)
+    decimal = "," if re.search(r"(?m)\d,(?:\d\d?|\d{4,})(?!\d)", cells) else "."
+    return Body(tuple(sorted(typed)), tuple(sorted(used - typed)), decimal)
 
 
 def row_with_names(rows: Sequence[Row], known: Collection[str]) -> int | None:

@@ -13,14 +13,24 @@ Role = Literal["feature", "keep", "drop"]
 Decimal = Literal[".", ","]
 DateOrder = Literal["day_first", "month_first"]
 
+# These count a sheet's own rows, so they mean nothing for another sheet.
+SHEET_OPTIONS = ("header_row", "header_rows", "footer_rows")
+# A new file has these as the recipe has them, unless they are stated for it.
+INHERITED_OPTIONS = ("skip_long_rows", "keep_all_rows", "fill_merged", "quotes")
+
 
 class ReadOptions(Settings):
     encoding: str | None = Field(None, description="A Python codec name, such as cp1252.")
     separator: str | None = Field(
-        None, pattern=r"^[\t !#-~]$", description="The character between values."
+        None,
+        pattern=r"^(?:[\t !#-~]|spaces)$",
+        description="The character between values, or `spaces` for any run of spaces and tabs.",
     )
     header_row: int | None = Field(
         None, ge=0, le=10_000, description="The row with the names, from 1. 0 means no header."
+    )
+    header_rows: int | None = Field(
+        None, ge=1, le=10, description="How many rows, from the header row on, make up the names."
     )
     footer_rows: int | None = Field(
         None, ge=0, description="How many rows of notes or totals end the file."
@@ -34,6 +44,14 @@ class ReadOptions(Settings):
     )
     skip_long_rows: bool = Field(
         False, description="Skip rows with more values than the header, instead of refusing."
+    )
+    keep_all_rows: bool = Field(
+        False,
+        description="Keep the rows that look like units, totals, titles, notes or a second table.",
+    )
+    fill_merged: bool = Field(True, description="Give a merged cell's value to each of its rows.")
+    quotes: bool | None = Field(
+        None, description="Whether quotation marks enclose values. If not, they are plain text."
     )
 
     @field_validator("encoding")

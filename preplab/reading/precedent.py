@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from preplab.reading.header import Header, Row, filled, find_header, row_with_names
-from preplab.reading.options import ReadOptions
+from preplab.reading.options import INHERITED_OPTIONS, ReadOptions
+from preplab.reading.tiers import Spans, Tiers
 
 
 @dataclass(frozen=True)
@@ -17,24 +18,45 @@ class Precedent:
     names: Collection[str] = ()
     footer: Sequence[str] = ()
 
-    def header_row(self, records: Sequence[Row]) -> int | None:
-        """The row with the training file's names, or 0 if these rows lack them as it did."""
+    def complete(self, stated: ReadOptions) -> ReadOptions:
+        unset = [name for name in INHERITED_OPTIONS if name not in stated.model_fields_set]
+        return stated.model_copy(update={name: getattr(self.options, name) for name in unset})
+
+    def header_rows(self, records: Sequence[Row], spans: Spans | None = None) -> range | None:
+        """The rows with the training file's names, or none if these rows lack them as it did."""
         if not self.header or not records:
             return None
         place, cells = self.header.skip, self.header.cells
         if self.header.present and place < len(records) and tuple(records[place]) == cells:
-            return place + 1
+            return range(place, place + 1)
         rows = [[cell.strip() for cell in record] for record in records]
-        if named := row_with_names(rows, self.names):
-            return named
+        tiers = Tiers(rows, spans or {})
+        places = [
+            range(start, start + depth)
+            for depth in sorted({1, self.header.depth} - {0})
+            for start in range(len(rows) - depth + 1)
+        ]
+        names = [tiers.names(place) if len(place) > 1 else rows[place.start] for place in places]
+        if named := row_with_names(names, self.names):
+            return places[named - 1]
         alike = not self.header.present and any(len(row) == len(cells) for row in rows)
-        return 0 if alike else None
+        return range(0) if alike else None
 
-    def find_header(self, records: Sequence[Row], stated: int | None) -> Header:
-        row = self.header_row(records) if stated is None else stated
-        # That the training file has no header may have been a guess, which is then made anew.
-        guessed = row == 0 and stated is None and self.options.header_row is None
-        return find_header(records, None if guessed else row)
+    def find_header(
+        self, records: Sequence[Row], stated: ReadOptions, spans: Spans | None = None
+    ) -> Header:
+        row, depth = stated.header_row, stated.header_rows
+        if row is None and (known := self.header_rows(records, spans)) is not None:
+            if known:
+                row, depth = known.start + 1, depth or len(known)
+            # That the training file has no header may have been a guess, which is then made anew.
+            elif self.options.header_row is not None:
+                row = 0
+        header = find_header(records, row, depth, spans)
+        if stated.header_rows or self.options.header_rows:
+            return replace(header, legends=())
+        trained = self.header.legends if self.header else ()
+        return replace(header, legends=header.legends or trained)
 
     def footer_rows(self, tail: Sequence[Row]) -> int | None:
         """The recipe's count of footer rows, unless it would cut into this file's data."""

@@ -10,7 +10,7 @@ import pandas as pd
 from preplab.reading.cells import to_text
 from preplab.reading.columns import Column, judge
 from preplab.reading.delimited import Delimited
-from preplab.reading.formats import Parquet
+from preplab.reading.formats import SelfDescribing
 from preplab.reading.grid import Grid, Layout, read_grid
 from preplab.reading.judgement import FileConventions
 from preplab.reading.numbers import decimal_evidence
@@ -99,7 +99,7 @@ def conventions_of(grid: Grid, options: ReadOptions) -> FileConventions:
 
 
 def _written(grid: Grid, columns: dict[str, Column]) -> dict[str, pd.Series]:
-    if isinstance(grid.layout.format, Parquet):
+    if isinstance(grid.layout.format, SelfDescribing):
         return {}
     has_commas = any(column.convert.keywords.get("decimal") == "," for column in columns.values())
     return {

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -10,19 +11,20 @@ from preplab.formula.writing import names_in
 from preplab.reading.delimited import BLOCK, Delimited
 from preplab.reading.formats import Format
 from preplab.reading.grid import open_layout
-from preplab.reading.options import ReadOptions
-from preplab.reading.source import Source, refusing_damage
+from preplab.reading.options import SHEET_OPTIONS, ReadOptions
+from preplab.reading.precedent import Precedent
+from preplab.reading.source import Source, find_packing, refusing_damage
 from preplab.reading.table import Table, read_table
 from preplab.recipe.formulas import formulas_of
 from preplab.recipe.matching import fit_to_columns, mentions
 from preplab.recipe.schema import REMOVE, Recipe
-from preplab.runtime.cache import SHARED, Cache
+from preplab.runtime.cache import SHARED, Cache, key_of
 from preplab.runtime.errors import ColumnTypeError, PrepError
 from preplab.runtime.words import count, listing, quote
 
 # These say where a file's table is, so they can be wrong for another file. The other reading
 # options only settle what a file leaves open.
-LAYOUT_OPTIONS = ("sheet", "encoding", "separator", "header_row", "footer_rows")
+LAYOUT_OPTIONS = ("sheet", "encoding", "separator", *SHEET_OPTIONS)
 DETECTED = ReadOptions()
 
 
@@ -56,9 +58,9 @@ def load_recipe(
     `chosen` has the options that the user has set for this file, which fill in where the recipe
     states none. `known` has the columns of the file that the recipe was made for, if at hand.
     """
-    names = {*known, *(mention.column for mention in mentions(recipe) if not mention.made)}
-    names |= {name for formula in formulas_of(recipe) for name in names_in(formula)}
-    names -= {column.name for column in recipe.derive}
+    names = {*known, *_file_names(recipe)}
+    if recipe.read.sheet not in (None, chosen.sheet):
+        chosen = chosen.model_copy(update=dict.fromkeys(SHEET_OPTIONS))
     candidates = _candidates(recipe.read, chosen)
     misfits: dict[ReadOptions, Misfit] = {}
     refusals = []
@@ -77,6 +79,43 @@ def load_recipe(
             [*_project_options(recipe.read, chosen, options), *_skipped_footer(options, table)],
         )
     raise refusals[0]  # That of the options which suit the file best.
+
+
+def on_its_sheet(recipe: Recipe, source: Source, cache: Cache) -> Recipe:
+    """The recipe with the sheet that has its columns, if it states none and the usual one fails."""
+    names = _file_names(recipe)
+    if recipe.read.sheet is not None or not names or not _is_workbook(source):
+        return recipe
+    usual = None
+    with suppress(PrepError):
+        table = read_table(source, recipe.read, recipe.file_columns, cache)
+        if names <= set(table.columns):
+            return recipe
+        usual = table.layout.format.sheet
+    key = key_of("sheet", source.key, sorted(names))
+    sheet = cache.get(key, lambda: _sheet_with(source, names) or "")
+    return recipe if sheet in ("", usual) else recipe.edit({("read", "sheet"): sheet})
+
+
+def _file_names(recipe: Recipe) -> set[str]:
+    names = {mention.column for mention in mentions(recipe) if not mention.made}
+    names |= {name for formula in formulas_of(recipe) for name in names_in(formula)}
+    return names - {column.name for column in recipe.derive}
+
+
+def _is_workbook(source: Source) -> bool:
+    with refusing_damage():
+        return find_packing(source.path, None).kind == "workbook"
+
+
+def _sheet_with(source: Source, names: set[str]) -> str | None:
+    """The sheet with the most of these columns, if the file has several."""
+    with suppress(PrepError):
+        if _is_workbook(source):
+            found = open_layout(source, DETECTED, Precedent(names=names)).format
+            if len(found.choices) > 1 and len(names & set(found.header.names())) > len(names) / 2:
+                return found.sheet
+    return None
 
 
 def _stated(options: ReadOptions) -> dict[str, object]:
@@ -104,13 +143,23 @@ def _best_first(
 ) -> Iterator[ReadOptions]:
     """Judges by the header alone, notes each misfit, and stops looking once one is taken."""
     doubtful = []
-    for options in candidates:
-        if len(candidates) > 1 and (misfit := _misfit(source, options, names)):
+    has_rivals = len(candidates) > 1 or (bool(names) and _is_workbook(source))
+    for options in _with_other_sheet(source, candidates, names):
+        if has_rivals and (misfit := _misfit(source, options, names)):
             misfits[options] = misfit
             doubtful.append(options)
         else:
             yield options
     yield from sorted(doubtful, key=misfits.__getitem__)
+
+
+def _with_other_sheet(
+    source: Source, candidates: list[ReadOptions], names: set[str]
+) -> Iterator[ReadOptions]:
+    yield from candidates
+    if names and (sheet := _sheet_with(source, names)):
+        others = (options.model_copy(update={"sheet": sheet}) for options in candidates)
+        yield from (options for options in dict.fromkeys(others) if options not in candidates)
 
 
 def _unreadable(error: PrepError) -> Misfit:

@@ -18,7 +18,6 @@ from preplab.export.notebook import notebook
 from preplab.export.outputs import describe_outputs
 from preplab.export.script import script
 from preplab.export.tables import as_one_table, write_table
-from preplab.reading.formats import Workbook
 from preplab.report.notebook_figures import figure_code
 from preplab.runtime.progress import report
 
@@ -32,6 +31,7 @@ LIBRARIES = [
     "scikit-learn",
     "scipy",
 ]
+LIBRARIES_BY_FORMAT = {"workbook": ["python-calamine"], "SPSS": ["pyreadstat"]}
 Writer = Callable[[Path], object]
 
 
@@ -97,8 +97,8 @@ class Bundle:
         return json.dumps(summary, indent=2, ensure_ascii=False) + "\n"
 
     def _requirements(self) -> str:
-        excel = ["python-calamine"] if isinstance(self.run.table.layout.format, Workbook) else []
-        return "".join(f"{name}=={version(name)}\n" for name in sorted(LIBRARIES + excel))
+        readers = LIBRARIES_BY_FORMAT.get(self.run.table.layout.summary["Format"], [])
+        return "".join(f"{name}=={version(name)}\n" for name in sorted(LIBRARIES + readers))
 
     def write(self, folder: Path) -> None:
         folder.mkdir()

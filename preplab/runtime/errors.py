@@ -12,6 +12,10 @@ class LongRowError(PrepError):
     """A row has more values than the header has names. Such rows can be skipped on request."""
 
 
+class StrayQuoteError(PrepError):
+    """A quotation mark would swallow rows. Such marks can be read as plain text on request."""
+
+
 class ColumnTypeError(PrepError):
     """A column's cells are not of its stated type. `evidence` quotes some of them."""
 
