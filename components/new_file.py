@@ -1,30 +1,36 @@
 """How the New data page's file is read. These options belong to that file, not to the recipe."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from components import state
-from components.reading import MORE_ENCODINGS
+from components.reading import (
+    MORE_ENCODINGS,
+    QUOTE_CHOICES,
+    ROW_COUNTS,
+    SEPARATOR_CHOICES,
+    SWITCHES,
+    kind_and_sheets,
+)
 from preplab.projects import attachment
-from preplab.reading.delimited import ENCODINGS, SEPARATORS
-from preplab.reading.formats import contents
+from preplab.reading.delimited import ENCODINGS
 from preplab.reading.options import Note, ReadOptions
 from preplab.reading.source import Source
-from preplab.runtime.cache import SHARED, key_of
-from preplab.runtime.errors import PrepError
+from preplab.runtime.cache import key_of
 
 DETECT = "(detect)"
 MOST_WARNINGS = 3
+SWITCHES_BY_KIND = {
+    "text": ("keep_all_rows", "skip_long_rows"),
+    "workbook": ("keep_all_rows", "fill_merged"),
+}
 
 
 def reading_options(source: Source, stated: ReadOptions, recipe: ReadOptions) -> None:
     """Drawn before the file is read, so that they are at hand when it is refused."""
-    kind, sheets = "text", tuple[str, ...]()
-    with suppress(PrepError):  # Reading the file gives the same refusal, in its place.
-        kind, sheets = SHARED.get(key_of("contents", source.key), lambda: contents(source))
+    kind, sheets = kind_and_sheets(source)
     if len(sheets) > 1:
         _choice("Sheet", "sheet", stated, {name: name for name in sheets})
     with st.expander("Reading options"):
@@ -32,29 +38,27 @@ def reading_options(source: Source, stated: ReadOptions, recipe: ReadOptions) ->
             encodings = [*ENCODINGS, *MORE_ENCODINGS, *filter(None, [recipe.encoding])]
             _choice("Encoding", "encoding", stated, {name: name for name in encodings})
             own = {recipe.separator: recipe.separator} if recipe.separator else {}
-            marks = {mark: name.title() for mark, name in {**SEPARATORS, " ": "space"}.items()}
-            _choice("Separator", "separator", stated, own | marks)
+            _choice("Separator", "separator", stated, own | SEPARATOR_CHOICES)
+            _choice("Quotation marks", "quotes", stated, QUOTE_CHOICES)
         _choice("Number format", "decimal", stated, {".": "1,234.5", ",": "1.234,5"})
         orders = {"day_first": "Day first", "month_first": "Month first"}
         _choice("Date order", "date_order", stated, orders)
-        if kind != "parquet":
-            count: dict[str, Any] = {"value": None, "min_value": 0, "placeholder": DETECT}
-            header = count | {"max_value": 10_000}
-            _bound(st.number_input, "Header row", "header_row", stated.header_row, **header)
-            _bound(st.number_input, "Footer rows", "footer_rows", stated.footer_rows, **count)
-        if kind == "text":
-            decider = stated if "skip_long_rows" in stated.model_fields_set else recipe
-            _bound(st.checkbox, "Skip over-long rows", "skip_long_rows", decider.skip_long_rows)
+        for name, (label, bounds) in ROW_COUNTS.items() if kind in SWITCHES_BY_KIND else ():
+            count = {"value": None, "placeholder": DETECT} | bounds
+            _bound(st.number_input, label, name, getattr(stated, name), **count)
+        for name in SWITCHES_BY_KIND.get(kind, ()):
+            decider = stated if name in stated.model_fields_set else recipe
+            _bound(st.checkbox, SWITCHES[name], name, getattr(decider, name))
 
 
-def _choice(label: str, name: str, stated: ReadOptions, titles: Mapping[str, str]) -> None:
+def _choice(label: str, name: str, stated: ReadOptions, titles: Mapping[Any, str]) -> None:
     value = getattr(stated, name)
     _bound(
         st.selectbox,
         label,
         name,
         value,
-        options=list(dict.fromkeys([*titles, *filter(None, [value])])),
+        options=list(dict.fromkeys([*titles, *([] if value is None else [value])])),
         index=None,
         format_func=lambda option: titles.get(option, option),
         placeholder=DETECT,

@@ -1,18 +1,22 @@
 """The "How this file was read" panel."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from components import columns, state, views, widgets
 from preplab.projects.project import Project
-from preplab.reading.delimited import ENCODINGS, SEPARATORS, Delimited
-from preplab.reading.formats import Parquet
-from preplab.reading.options import ColumnType, ReadOptions
+from preplab.reading.delimited import ENCODINGS, SEPARATOR_TITLES, Delimited
+from preplab.reading.formats import SelfDescribing, Workbook, contents
+from preplab.reading.options import SHEET_OPTIONS, ColumnType, ReadOptions
+from preplab.reading.source import Source
+from preplab.reading.stored import FIXED_WIDTH
 from preplab.reading.table import UNSTATED, Table, table_key
 from preplab.recipe.schema import REMOVE, Edits, Recipe
-from preplab.runtime.cache import SHARED
-from preplab.runtime.errors import ColumnTypeError, LongRowError, PrepError
+from preplab.runtime.cache import SHARED, key_of
+from preplab.runtime.errors import ColumnTypeError, LongRowError, PrepError, StrayQuoteError
 from preplab.runtime.words import quote
 
 MORE_ENCODINGS = (
@@ -27,6 +31,18 @@ MORE_ENCODINGS = (
     "cp850",
 )
 MOST_NOTES = 100
+SEPARATOR_CHOICES = {mark: name.capitalize() for mark, name in SEPARATOR_TITLES.items()}
+QUOTE_CHOICES = {True: "Enclose values", False: "Plain text"}
+ROW_COUNTS: dict[str, tuple[str, dict[str, Any]]] = {
+    "header_row": ("Header row", {"min_value": 0, "max_value": 10_000}),
+    "header_rows": ("Rows of names", {"min_value": 1, "max_value": 10}),
+    "footer_rows": ("Footer rows", {"min_value": 0}),
+}
+SWITCHES = {
+    "keep_all_rows": "Keep all rows",
+    "fill_merged": "Fill merged cells",
+    "skip_long_rows": "Skip over-long rows",
+}
 
 
 def panel(options: ReadOptions, table: Table | None) -> None:
@@ -47,71 +63,66 @@ def panel(options: ReadOptions, table: Table | None) -> None:
         views.bullets(lines or ["Nothing was skipped or converted."])
 
 
+def kind_and_sheets(source: Source) -> tuple[str, tuple[str, ...]]:
+    with suppress(PrepError):  # Reading the file gives the same refusal, in its place.
+        return SHARED.get(key_of("contents", source.key), lambda: contents(source))
+    return "text", ()
+
+
+def sheet_choice(options: ReadOptions, table: Table) -> None:
+    """The sheet that is read, wherever a file has several."""
+    _sheet(options.sheet, table.layout.format.choices, table.layout.format.sheet, "stretch")
+
+
+def _sheet(stated: str | None, names: Sequence[str], read: str | None, width: Any = 260) -> None:
+    def edits(sheet: str | None) -> Edits:
+        return {("read", "sheet"): sheet} | {("read", name): REMOVE for name in SHEET_OPTIONS}
+
+    if len(names) > 1 or stated:
+        detected = f"{read} (detected)" if read and not stated else "(detect)"
+        titles = {None: detected} | {name: name for name in names}
+        about = ReadOptions.model_fields["sheet"].description
+        widgets.choice("Sheet", ("read", "sheet"), stated, titles, edits, help=about, width=width)
+
+
 def _overrides(options: ReadOptions, table: Table | None) -> None:
-    found = table and table.layout.format
-    is_text = found is None or isinstance(found, Delimited)
+    found = table.layout.format if table else None
+    is_delimited = found is None or isinstance(found, Delimited)
+    is_text = is_delimited or (found is not None and found.summary["Format"] == FIXED_WIDTH)
+    has_rows = not isinstance(found, SelfDescribing)
     choices: dict[str, tuple[str, Any]] = {
-        "encoding": (
-            "Encoding",
-            is_text and {name: name for name in (*ENCODINGS, *MORE_ENCODINGS)},
-        ),
-        "separator": (
-            "Separator",
-            is_text and {mark: name.title() for mark, name in {**SEPARATORS, " ": "space"}.items()},
-        ),
-        "sheet": (
-            "Sheet",
-            {
-                name: name
-                for name in (
-                    found.choices
-                    if found and len(found.choices) > 1
-                    else filter(None, [options.sheet])
-                )
-            },
-        ),
+        "encoding": ("Encoding", is_text and {n: n for n in (*ENCODINGS, *MORE_ENCODINGS)}),
+        "separator": ("Separator", is_text and SEPARATOR_CHOICES),
+        "quotes": ("Quotation marks", is_delimited and QUOTE_CHOICES),
         "decimal": ("Number format", {".": "1,234.5", ",": "1.234,5"}),
         "date_order": ("Date order", {"day_first": "Day first", "month_first": "Month first"}),
     }
-    fields = ReadOptions.model_fields
+    switches = {
+        "keep_all_rows": has_rows,
+        "fill_merged": isinstance(found, Workbook) and bool(found.facts.merged),
+        "skip_long_rows": is_delimited,
+    }
+
+    def setting(name: str) -> dict[str, Any]:
+        about = ReadOptions.model_fields[name].description
+        return {"path": ("read", name), "value": getattr(options, name), "help": about}
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, (label, titles) in choices.items():
             if titles:
-                titles = {None: "(detect)", **titles}
                 widgets.choice(
-                    label,
-                    ("read", name),
-                    getattr(options, name),
-                    titles,
-                    help=fields[name].description,
-                    width=160,
+                    label, titles={None: "(detect)", **titles}, **setting(name), width=150
                 )
-        for name, label in (
-            {}
-            if isinstance(found, Parquet)
-            else {"header_row": "Header row", "footer_rows": "Footer rows"}.items()
-        ):
-            widgets.bound(
-                _optional_count,
-                label,
-                ("read", name),
-                getattr(options, name),
-                help=fields[name].description,
-                width=160,
-            )
-        if is_text:
-            path = ("read", "skip_long_rows")
-            widgets.bound(
-                st.checkbox,
-                "Skip over-long rows",
-                path,
-                options.skip_long_rows,
-                help=fields[path[1]].description,
-            )
+        for name, (label, bounds) in ROW_COUNTS.items() if has_rows else ():
+            widgets.bound(_optional_count, label, **setting(name), **bounds, width=150)
+    with st.container(horizontal=True):
+        for name, label in SWITCHES.items():
+            if switches[name]:
+                widgets.bound(st.checkbox, label, **setting(name))
 
 
 def _optional_count(label: str, **options: Any) -> None:
-    st.number_input(label, min_value=0, value=None, placeholder="(detect)", **options)
+    st.number_input(label, value=None, placeholder="(detect)", **options)
 
 
 def refusal(error: PrepError, project: Project) -> None:
@@ -125,9 +136,14 @@ def refusal(error: PrepError, project: Project) -> None:
         elif isinstance(error, LongRowError):
             skip = {("read", "skip_long_rows"): True}
             st.button("Skip such rows", type="primary", on_click=state.change, args=(skip,))
+        elif isinstance(error, StrayQuoteError):
+            plain = {("read", "quotes"): False}
+            label = "Read quotation marks as plain text"
+            st.button(label, type="primary", on_click=state.change, args=(plain,))
         elif isinstance(table, Table) and recipe.target:  # It was read, so its roles are at fault.
             clear = {("target",): REMOVE}
             st.button("Clear the target", type="primary", on_click=state.change, args=(clear,))
+        _sheet(recipe.read.sheet, kind_and_sheets(project.source)[1], None)
         if project.history()["undo"]:
             st.button("Undo the last change", on_click=state.undo)
     with st.expander("Reading options"):

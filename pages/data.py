@@ -56,6 +56,7 @@ with st.container():
     advice.suggestion_reasons(run)
 settings, effect = layout.columns()
 with settings:
+    reading.sheet_choice(run.recipe.read, run.table)
     columns.target(run)
     columns.split(run)
     with views.explaining():

@@ -81,16 +81,22 @@ def _add_reading_options(apply: argparse.ArgumentParser) -> None:
     new.add_argument("--encoding", metavar="NAME", help="such as cp1250")
     new.add_argument(
         "--separator", type=lambda mark: "\t" if mark in ("tab", r"\t") else mark, metavar="MARK",
-        help="the character between values, or tab",
+        help="the character between values, or tab, or spaces",
     )  # fmt: skip
     new.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 means no header")
+    new.add_argument("--header-rows", type=int, metavar="N", help="rows that make up the names")
     new.add_argument("--footer-rows", type=int, metavar="N", help="rows of notes or totals")
     new.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
     new.add_argument("--date-order", choices=("day_first", "month_first"))
-    new.add_argument(
-        "--skip-long-rows", action=argparse.BooleanOptionalAction,
-        help="skip rows with more values than the header; by default as the recipe says",
-    )  # fmt: skip
+    switches = {
+        "--skip-long-rows": "skip rows with more values than the header",
+        "--keep-all-rows": "keep what looks like units, totals, titles, notes or a second table",
+        "--fill-merged": "give a merged cell's value to each of its rows",
+        "--quotes": "take quotation marks to enclose values",
+    }
+    for name, about in switches.items():
+        about += "; by default as the recipe says"
+        new.add_argument(name, action=argparse.BooleanOptionalAction, help=about)
 
 
 def start_app(options: list[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from preplab.projects.project import Project
-from preplab.reading.options import ReadOptions
+from preplab.reading.options import SHEET_OPTIONS, ReadOptions
 
 OPTIONS_FILE = "new-data.json"
 
@@ -25,5 +25,6 @@ def options(project: Project) -> ReadOptions:
 
 def state_option(project: Project, name: str, value: Any) -> None:
     stated = options(project).model_dump(exclude_unset=True) | {name: value}
+    stated |= dict.fromkeys(SHEET_OPTIONS) if name == "sheet" else {}
     text = ReadOptions.model_validate(stated).model_dump_json(exclude_unset=True, exclude_none=True)
     project.write_files({OPTIONS_FILE: text.encode()})
