@@ -10,9 +10,10 @@ import streamlit as st
 from components import state
 from preplab.engine.run import START, Run, StepRun, stages_up_to
 from preplab.engine.tables import column_types, file_key, read_file
+from preplab.recipe.loading import on_its_sheet
 from preplab.recipe.matching import fit_to_columns
 from preplab.runtime import jobs
-from preplab.runtime.cache import SHARED
+from preplab.runtime.cache import SHARED, key_of
 from preplab.runtime.progress import Cancelled
 
 Result = TypeVar("Result")
@@ -80,6 +81,10 @@ def open_run() -> Run:
     key = file_key(source, recipe)
     table = wait("read", key, lambda: read_file(source, recipe, SHARED))
     fitting, misfits = fit_to_columns(recipe, column_types(table))
+    if misfits:
+        found = wait("sheet", key_of(key, misfits), partial(on_its_sheet, recipe, source, SHARED))
+        table = wait("read", file_key(source, found), partial(read_file, source, found, SHARED))
+        fitting, misfits = fit_to_columns(found, column_types(table))
     if misfits:
         with st.container(horizontal=True, vertical_alignment="center"):
             more = f" And {len(misfits) - 3} more." if len(misfits) > 3 else ""

@@ -16,6 +16,7 @@ from preplab.engine.tables import DerivedTable, column_types, derive, file_key, 
 from preplab.fast.rows import take_rows
 from preplab.reading.source import Source
 from preplab.reading.table import Table
+from preplab.recipe.loading import on_its_sheet
 from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import SHARED, Cache, key_of
 from preplab.runtime.errors import PrepError
@@ -60,6 +61,7 @@ class Run:
 
     @classmethod
     def open(cls, source: Source, recipe: Recipe, cache: Cache = SHARED) -> Self:
+        recipe = on_its_sheet(recipe, source, cache)
         return cls(source, read_file(source, recipe, cache), recipe, cache)
 
     def with_recipe(self, recipe: Recipe) -> "Run":

@@ -7,6 +7,7 @@ from preplab.engine.run import Run
 from preplab.reading.grid import finish_grid, open_layout
 from preplab.reading.source import Source
 from preplab.reading.table import type_grid
+from preplab.recipe.loading import on_its_sheet
 from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import Cache, key_of
 from preplab.runtime.progress import report
@@ -14,6 +15,7 @@ from preplab.runtime.progress import report
 
 def open_sample(source: Source, recipe: Recipe, rows: int) -> Run:
     """Each row draws a lot, and those with the lowest lots stay, in the file's order."""
+    recipe = on_its_sheet(recipe, source, Cache(1))
     layout, random = open_layout(source, recipe.read), np.random.default_rng(recipe.seed)
     pieces: list[pd.DataFrame] = []
     highest, total = 1.0, 0

@@ -91,8 +91,6 @@ class NewDataTransformer:
         """A plan from the file's first rows, which `revised` holds against all of them."""
         report(f"Looking at {quote(source.name)}")
         recipe = self.precedent.options
-        if "skip_long_rows" not in stated.model_fields_set:
-            stated = stated.model_copy(update={"skip_long_rows": recipe.skip_long_rows})
         layout = open_layout(source, stated, self.precedent)
         names = self._match(layout.header.names())
         if (head := layout.head(HEAD_ROWS)).empty:
