@@ -23,8 +23,8 @@ def json_records(path: Path) -> list[Any]:
 def read_arff(path: Path) -> pd.DataFrame:
     """Weka's format: the names of the attributes, and then comma-separated rows."""
     text = Path(path).read_text(encoding="utf-8-sig")
-    head, rows = re.split(r"(?im)^\s*@data\b.*", text, maxsplit=1)
-    names = re.findall(r"""(?im)^\s*@attribute\s+('.*?'|".*?"|[^\s{]+)""", head)
+    head, rows = re.split(r"(?im)^[ \t]*@data\b.*", text, maxsplit=1)
+    names = re.findall(r"""(?im)^[ \t]*@attribute\s+('.*?'|".*?"|[^\s{]+)""", head)
     table = pd.read_csv(
         io.StringIO(rows),
         header=None,

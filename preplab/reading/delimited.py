@@ -19,7 +19,7 @@ from preplab.reading.loading import TEXT
 from preplab.reading.options import Note, ReadOptions
 from preplab.reading.precedent import Precedent
 from preplab.reading.quotes import swallowing_row
-from preplab.reading.source import Packing, Source, check_unpacked_size, check_width
+from preplab.reading.source import Packing, Source, check_packing, check_unpacked_size, check_width
 from preplab.runtime import limits
 from preplab.runtime.errors import LongRowError, PrepError, StrayQuoteError
 from preplab.runtime.words import count, quote
@@ -34,7 +34,9 @@ LONE_ACCENT = re.compile(
     rb"(?<![\x80-\xff])(?:[\x80\xa0-\xbf]|(?<=[A-Za-z])[\xc0-\xff]|[\xc0-\xff](?=[a-z]))"
     rb"(?![\x80-\xff])"
 )
-OTHER_FORMATS = re.compile(r'(?i)\s*(?:<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf|\[?\s*\{\s*")')
+OTHER_FORMATS = re.compile(
+    r'(?i)\s*(?:<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf|(?:\[\s*)?\{\s*")'
+)
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 NO_TABLE = (
     "PrepLab reads delimited text (also in .gz or .zip) and, unpacked, Excel, Parquet, "
@@ -93,13 +95,15 @@ class Delimited:
         with self.packing.open(self.path) as file:
             first = telling = file.read(BLOCK) + file.readline(BLOCK)
             self._lines = _count_lines(first) if whole else 0
-            while (whole or telling.isascii()) and (block := file.read(BLOCK)):
+            counting = whole or self.packing.compression
+            while (counting or telling.isascii()) and (block := file.read(BLOCK)):
                 if telling.isascii() and not block.isascii():
                     block += file.readline(BLOCK)
                     telling = block.lstrip(bytes(range(128, 192)))
+                check_packing(file.tell(), self.size)
                 if whole:
                     self._lines += _count_lines(block)
-                    check_unpacked_size(file.tell(), file_size=self.size)
+                    check_unpacked_size(file.tell())
         return telling or first
 
     @contextmanager

@@ -1,6 +1,6 @@
 """One sheet of a workbook as a grid of text, put together from what `sheet_cells` sends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from preplab.reading.footer import text_rows
 from preplab.reading.sheet_cells import Chunk, SheetFacts
 from preplab.reading.source import check_unpacked_size, check_width
+from preplab.reading.xlsx import Range
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,16 @@ class Sheet:
         """The first rows, with the empty ones."""
         last = self.cells.index[-1] if len(self.cells) else -1
         return text_rows(self.cells.head(rows).reindex(range(min(rows, last + 1))))
+
+    def merged_bytes(self, ranges: Sequence[Range]) -> int:
+        """How much text it takes to give each row of these ranges its own copy."""
+        amount, (tops, lefts, bottoms, _) = 0, np.array(ranges, dtype=int).reshape(-1, 4).T
+        for column in self.cells.columns.intersection(np.unique(lefts)):
+            own, index = lefts == column, self.cells.index
+            starts, stops = index.searchsorted(tops[own]), index.searchsorted(bottoms[own] + 1)
+            lengths = pc.binary_length(pa.array(self.cells[column])).fill_null(0).to_numpy()
+            amount += int(np.append(lengths, 0)[starts] @ (stops - starts))
+        return amount
 
 
 def receive_sheet(messages: Iterator[Any], file_size: int) -> Sheet:

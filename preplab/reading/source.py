@@ -22,7 +22,7 @@ OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 SIGNATURES = {
     "Stata": re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00"),
     "SPSS": re.compile(rb"\$FL[23]@"),
-    "JSON": re.compile(rb'(?:\xef\xbb\xbf)?\s*\[?\s*\{\s*"'),
+    "JSON": re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"'),
     "ARFF": re.compile(rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%.*\n)*@relation\s"),
 }
 CELL_BYTES = 8
@@ -99,7 +99,12 @@ def check_unpacked_size(text: int, cells: int = 0, file_size: int | None = None)
             "for loading it whole. Use `preplab apply --fit-rows`, which reads in blocks, or "
             "raise PREPLAB_MAX_UNPACKED_MB."
         )
-    if file_size is not None and amount > (own := max(limit // 16, file_size * MOST_PACKING)):
+    if file_size is not None:
+        check_packing(amount, file_size)
+
+
+def check_packing(amount: int, file_size: int) -> None:
+    if amount > (own := max(limits.max_unpacked_bytes() // 16, file_size * MOST_PACKING)):
         raise PrepError(
             f"This file of {size(file_size)} unpacks to more than {size(own)}, the limit for a "
             "file so small. Look for empty or repeated cells in great numbers, or raise "

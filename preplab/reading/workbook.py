@@ -15,7 +15,7 @@ from preplab.reading.precedent import Precedent
 from preplab.reading.sheet import Sheet, receive_sheet
 from preplab.reading.sheet_cells import read_sheets
 from preplab.reading.sheet_choice import FEWEST_ROWS, Outline, choose_sheet
-from preplab.reading.source import Source, reader_memory
+from preplab.reading.source import Source, check_unpacked_size, reader_memory
 from preplab.reading.xlsx import is_zip
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, listing, quote, size
@@ -32,6 +32,7 @@ class Workbook:
         self.sheet, self.facts = sheet.facts.name, sheet.facts
         tall = [(first, last) for first, last in self.facts.merged if last[0] > first[0]]
         self.merged = tall if options.fill_merged and len(sheet.cells) else []
+        check_unpacked_size(sheet.merged_bytes(self.merged), file_size=source.size)
         sheet = Sheet(fill_merged(sheet.cells, self.merged), self.facts)
         spans = {first: last[1] for first, last in self.facts.merged if last[1] > first[1]}
         self.spanned_rows = frozenset(row for row, _ in spans)

@@ -26,6 +26,9 @@ def repeated(text, rows):
 FILES = {
     "far cell": lambda: as_workbook(ROWS, lambda _, sheet: sheet.write(1_048_575, 16_000, "x")),
     "long text": lambda: as_workbook([["a"], *[["word " * 6000]] * 2000]),
+    "long merged text": lambda: as_workbook(
+        [["a", "b"], *[["", 1]] * 2000], lambda _, sheet: sheet.merge_range("A2:A2001", "x" * 30000)
+    ),
     "Parquet of one value": lambda: parquet(pa.repeat(1, 5_000_000)),
     "Parquet of long text": lambda: parquet(repeated("word " * 6000, 200_000)),
     "Parquet of long lists": lambda: parquet(
