@@ -115,7 +115,6 @@ def _overrides(options: ReadOptions, table: Table | None) -> None:
                 )
         for name, (label, bounds) in ROW_COUNTS.items() if has_rows else ():
             widgets.bound(_optional_count, label, **setting(name), **bounds, width=150)
-    with st.container(horizontal=True):
         for name, label in SWITCHES.items():
             if switches[name]:
                 widgets.bound(st.checkbox, label, **setting(name))

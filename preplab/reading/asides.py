@@ -69,6 +69,19 @@ class Survey:
         return self.found or NOTHING
 
 
+def table_beside(cells: pd.DataFrame, empty: Collection[str]) -> list[str]:
+    """The columns beyond an empty one, if they are a block that ends far above the table."""
+    names = list(cells)
+    for place in (at for at, name in enumerate(names) if name in empty):
+        right = [name for name in names[place:] if name not in empty]
+        if len(right) < 2 or len(names) - len(empty) - len(right) < 2:
+            continue
+        rows = np.flatnonzero(cells[right].notna().any(axis=1))
+        if len(rows) and 0.8 * (rows[-1] - rows[0]) <= len(rows) and rows[-1] < len(cells) / 2:
+            return right
+    return []
+
+
 @dataclass(frozen=True)
 class _Suspect:
     """`row` counts the empty rows too, and `place` does not."""

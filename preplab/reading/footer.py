@@ -22,7 +22,7 @@ REMARK = re.compile(
     r"(?i)(?:sources?|quelle|fuente|fonte|bron|notes?)\b ?:|(?:generated|exported|created|printed"
     r"|downloaded|retrieved|copyright|data from|last updated|end of)[ :]|#+ |©|\(?\d+ rows?\b"
     r"|[*†‡¹²³]+ ?[^\W\d]+ \w|[(\[]?[1-9a-e][)\]] \w|\*+ |\d\d? [-–] [^\W\d]+ \w"
-    r"|(?:foot)?notes:?$|[=_-]{5,}$"
+    r"|(?:foot)?notes:?$|[=_~`-]{3,}$"
 )
 MOST_FOOTER_ROWS = 30
 TAIL_ROWS = 100
@@ -134,6 +134,7 @@ def _is_total(
     claimed = numbers_of(pd.DataFrame([row]), places, decimal)[0]
     if not labelled:
         return bool(np.allclose(claimed, sums, rtol=1e-4) and claimed.all() and terms.min() > 2)
+    near = [other for other in near if not TOTAL.search(other[column])]
     always = [at for at in range(len(row)) if sum(bool(o[at]) for o in near) > 0.9 * len(near)]
     lacks_labels = any(not row[at] and at not in typed for at in always)
     is_bare = is_average or TOTAL.fullmatch(words[0].rstrip(":")) is not None

@@ -16,7 +16,7 @@ from preplab.portable.rows import (
     drop_second_table,
     drop_titles,
 )
-from preplab.reading.asides import NOTHING, Asides, Survey
+from preplab.reading.asides import NOTHING, Asides, Survey, table_beside
 from preplab.reading.delimited import Delimited
 from preplab.reading.footer import TAIL_ROWS, count_footer_rows, text_rows
 from preplab.reading.formats import Format, SelfDescribing, Stored, Workbook, open_format
@@ -46,6 +46,7 @@ class Layout:
     skipped: Counter[str] = field(default_factory=Counter)
     footer: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
+    beside: list[str] = field(default_factory=list)  # A second table's columns; `unused` too.
     has_rows_of_spaces: bool = False
     _past_table: bool = False
 
@@ -206,8 +207,11 @@ class Layout:
         if self.footer:
             lines = f"{count(len(self.footer), 'line')} below the table"
             notes.append(Note(f"Skipped {lines}: {listing(self.footer, 3)}.", is_new))
-        if self.unused:
-            notes.append(Note(f"Skipped {count(len(self.unused), 'empty column')} with no name."))
+        if empty := len(self.unused) - len(self.beside):
+            notes.append(Note(f"Skipped {count(empty, 'empty column')} with no name."))
+        if self.beside:
+            names = listing(self.beside, 3)
+            notes.append(Note(f"Set aside a second table on the right: {names}. {UNDO}", True))
         renamed = [
             f"{quote(cell) if cell.strip() else 'a blank name'} (column {place}) to {quote(name)}"
             for place, (cell, name) in enumerate(
@@ -289,6 +293,9 @@ def finish_grid(cells: pd.DataFrame, layout: Layout) -> Grid:
         name for name, cell in zip(cells, layout.header.cells, strict=True) if not cell.strip()
     ]
     layout.unused = [name for name in unnamed if is_blank(cells[name]).all()]
+    if not layout.options.keep_all_rows and not isinstance(layout.format, SelfDescribing):
+        layout.beside = table_beside(cells, layout.unused)
+        layout.unused += layout.beside
     if isinstance(layout.format, Workbook | Stored):
         layout.format.release()
     return Grid(cells.drop(columns=layout.unused).reset_index(drop=True), layout)

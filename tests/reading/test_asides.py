@@ -116,3 +116,10 @@ def test_a_summary_above_the_data_is_passed_over():
     table = read(as_csv([*SUPPLIERS[:4], [], HEAD, *DATA]))
     assert (list(table.frame), len(table.frame)) == (HEAD, len(DATA))
     assert "row 6" in notes(table, doubt=True)
+
+
+@pytest.mark.parametrize(("rows", "width"), [(3, 4), (len(DATA), 6)])
+def test_a_short_table_on_the_right_is_set_aside(rows, width):
+    right = [["", "code", "rate"], *(["", f"k{n}", n + 0.5] for n in range(rows)), *[[]] * 18]
+    text = as_csv([[*row, *more] for row, more in zip([HEAD, *DATA], right, strict=False)])
+    assert read(text).frame.shape == (len(DATA), width)
