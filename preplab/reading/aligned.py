@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from preplab.reading.header import BLANKS, is_value, value_columns
 
 FIELD = re.compile(r'"[^"]*"|\S+')
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+LONGEST_LINE = 2**16
 
 
 def is_spaced(lines: Sequence[str]) -> bool:
@@ -55,18 +56,19 @@ def _has_separator(lines: Sequence[str]) -> bool:
 
 def column_starts(lines: Iterable[str]) -> list[int]:
     """Where a column starts: after blanks in every line, and with a name in the first line."""
-    lines = [line.rstrip() for line in lines if line.strip()]
-    width = max(map(len, lines), default=0)
-    inked = np.zeros(width + 2, dtype=bool)
-    for line in lines:
+    rest = (line[:LONGEST_LINE].rstrip() for line in lines if line.strip())
+    lines = list(islice(rest, 100))
+    inked, width = np.zeros(LONGEST_LINE + 2, dtype=bool), 0
+    for line in chain(lines, rest):
         codes = np.frombuffer(line.encode("utf-32-le"), "uint32")
         inked[2 : len(codes) + 2] |= codes != ord(" ")
+        width = max(width, len(codes))
     edges = np.flatnonzero(inked[2:] & ~inked[1:-1]).tolist()
     starts = edges[:1]
     for start, end in pairwise([*edges[1:], width]):
         is_named = bool(lines[0][start:end].strip())
-        cells = [line[start:end].strip() for line in lines[1:100]]
-        before = [line[starts[-1] : start].strip() for line in lines[1:100]]
+        cells = [line[start:end].strip() for line in lines[1:]]
+        before = [line[starts[-1] : start].strip() for line in lines[1:]]
         # One space also stands between words, so it divides only beside numbers.
         divides = not inked[start] or _all_numbers(cells) or _all_numbers(before)
         if is_named and any(cells) and divides:

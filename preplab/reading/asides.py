@@ -23,6 +23,7 @@ from preplab.reading.totals import (
     MOST_SUMMED_COLUMNS,
     TOTAL,
     adds_up,
+    equal_sums,
     labelled_total,
     numbers_of,
 )
@@ -262,16 +263,20 @@ class _Evidence:
         decimal = self.header.body.decimal
         claimed = numbers_of(pd.DataFrame([each.cells for each in claims]), places, decimal)
         sums, terms = self._running_sums([each.row for each in claims], places, end)
-        holds, trivial = [], []
+        holds, hints = [], []
         for at, claim in enumerate(claimed):
             starts = [0, *range(max(1, at - MOST_GROUPS_IN_A_TOTAL), at + 1), at + 1, at + 1]
             stops = [*[at + 1] * (len(starts) - 2), at + 2, -1]
             own = sums[stops] - sums[starts], terms[stops] - terms[starts]
             holds.append(bool(adds_up(claim, *own).any()))
-            trivial.append(bool(adds_up(claim, *own, least=1)[-3]))
-        # A group of one row proves nothing, but it is a group if most others add up.
-        is_usual = sum(holds) >= len(holds) / 2
-        return [whole or (one and is_usual) for whole, one in zip(holds, trivial, strict=True)]
+            is_equal = equal_sums(claim, sums[at + 1] - sums[at])
+            hints.append((terms[at + 1] - terms[at])[is_equal].max(initial=0))
+        # One column of a small group proves little, unless most other groups add up as well.
+        telling = sum(whole or terms > 1 for whole, terms in zip(holds, hints, strict=True))
+        is_usual = telling >= max(2, len(holds) / 2)
+        return [
+            whole or (is_usual and terms > 0) for whole, terms in zip(holds, hints, strict=True)
+        ]
 
     def _running_sums(
         self, rows: Sequence[int], places: Sequence[int], end: float
@@ -294,6 +299,7 @@ class _Evidence:
             if each.is_lone
             and each.place < self._last_data_place
             and each.cells[self.lead] not in BLANKS
+            and not (self.lead in self.header.body.typed and is_value(each.cells[self.lead]))
         ]
         opens = self._open_sections(lone, totals)
         shapes, repeats = set(map(_shape, self.labels)), len({*self.labels}) * 2 <= len(self.labels)
@@ -301,7 +307,7 @@ class _Evidence:
         for each in lone:
             label = each.cells[self.lead]
             is_level = label in self.labels
-            is_misplaced = self.lead in self.header.body.typed and not is_value(label)
+            is_misplaced = self.lead in self.header.body.typed
             stands_out = not is_level and (repeats or _shape(label) not in shapes)
             if (
                 each.row in self.spanned

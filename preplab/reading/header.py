@@ -76,6 +76,10 @@ def is_value(cell: str) -> bool:
     return VALUE.fullmatch(cell) is not None
 
 
+def _is_no_answer(cell: str) -> bool:
+    return cell in BLANKS or NO_ANSWER.fullmatch(cell) is not None
+
+
 def filled(row: Row) -> list[str]:
     return [cell for cell in row if cell]
 
@@ -176,7 +180,7 @@ def _header_rows(tiers: Tiers, row: int, depth: int | None, may_rise: bool) -> r
         if any(map(is_value, filled(tiers.rows[place]))):
             years = bool(cells) and all(map(YEAR.fullmatch, cells))
             return years and not any(map(YEAR.fullmatch, later))
-        return bool(set(cells) - BLANKS) or tiers.continues(place)
+        return not all(map(_is_no_answer, cells)) or tiers.continues(place)
 
     if depth and not may_rise:
         return range(row, min(len(tiers.rows), row + depth))
@@ -273,7 +277,8 @@ class _Top:
         ]
         if not self.typed:
             return not any(map(is_value, row))
-        return (bool(cells) and not any(map(is_value, cells))) or _is_year_series(cells, 3)
+        has_words = not all(map(_is_no_answer, cells))
+        return (has_words and not any(map(is_value, cells))) or _is_year_series(cells, 3)
 
     def is_header(self, place: int) -> bool:
         row = self.rows[place]

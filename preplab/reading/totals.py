@@ -34,11 +34,17 @@ def numbers_of(rows: pd.DataFrame, places: Sequence[int], decimal: str) -> np.nd
     return np.column_stack([to_number(rows.iloc[:, place], decimal) for place in places])
 
 
-def adds_up(claimed: np.ndarray, sums: np.ndarray, terms: np.ndarray, least: int = 2) -> np.ndarray:
+def equal_sums(claimed: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    return (claimed != 0) & np.isclose(sums, claimed, rtol=ROUNDING, atol=0)
+
+
+def adds_up(claimed: np.ndarray, sums: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """For each row of sums, whether it is the claimed one. Some columns may hold means or rates."""
-    stated = np.nan_to_num(claimed) != 0
-    equal = stated & (terms >= least) & np.isclose(sums, claimed, rtol=ROUNDING, atol=0)
-    return (equal.sum(axis=-1) > stated.sum() / 2) | (equal & (terms >= TELLING_TERMS)).any(axis=-1)
+    equal, stated = (
+        equal_sums(claimed, sums) & (terms > 1),
+        np.count_nonzero(np.nan_to_num(claimed)),
+    )
+    return (equal.sum(axis=-1) > stated / 2) | (equal & (terms >= TELLING_TERMS)).any(axis=-1)
 
 
 def is_mean(cells: Sequence[str], claimed: np.ndarray, means: np.ndarray, decimal: str) -> bool:

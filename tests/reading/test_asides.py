@@ -99,6 +99,12 @@ def test_a_last_total_that_does_not_add_up_stays_and_is_queried():
     assert len(table.frame) == 21 and "`Total`" in notes(table, doubt=True)
 
 
+def test_small_groups_bear_each_other_out():
+    groups = [DATA[:2], DATA[6:7], DATA[12:15]]
+    rows = [row for own in groups for row in (*own, total(own, f"{own[0][0]} Total", "all"))]
+    assert len(read(as_csv([HEAD, *rows])).frame) == 6
+
+
 def test_sums_with_decimal_commas():
     text = as_csv([HEAD, *SUBTOTALS]).replace(",", ";").replace(".", ",")
     assert len(read(text).frame) == len(DATA)

@@ -60,7 +60,12 @@ def test_typed_cells_are_written_as_people_would():
         "nanos": ["0:00:01.500000", None],
         "at": ["08:30:00", None],
     }
-    assert read(path).frame["money"].tolist() == [1.5, 2.25]
+    typed = lists(read(path).frame)
+    assert (typed["money"], typed["seconds"], typed["at"]) == (
+        [1.5, 2.25],
+        [1.5, 6000],
+        [510, None],
+    )
 
 
 def test_periods_are_their_first_days_and_float32_keeps_its_digits():

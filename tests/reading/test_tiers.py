@@ -62,6 +62,11 @@ def test_words_below_a_blank_name_are_data():
     assert (list(table.frame), len(table.frame)) == (["name", "column_2", "town"], 4)
 
 
+@pytest.mark.parametrize("names", [",score,weight", "name,score,score"])
+def test_a_row_of_no_answers_is_no_header(names):
+    assert len(read(f"{names}\nAl,absent,unknown\nBo,1,2\nCy,3,4\nDi,5,6\n").frame) == 4
+
+
 def test_merged_labels_reach_only_as_far_as_they_are_merged():
     def merge(_, sheet):
         sheet.merge_range("A1:A2", "Store")

@@ -71,6 +71,7 @@ def test_durations_keep_their_hours():
 
     table = read(as_workbook([["x", "took"], [1], [2], [3]], fill))
     assert table.written["took"].tolist() == ["1:30:00", "36:00:00", "-6:00:00"]
+    assert table.frame["took"].tolist() == [90, 2160, -360]
 
 
 def test_error_cells_are_gaps_with_a_note():
