@@ -20,9 +20,7 @@ from preplab.runtime import jobs
 from preplab.runtime.cache import SHARED, key_of
 from preplab.runtime.errors import PrepError
 
-FORMATS = (
-    "CSV or other text (also .gz and .zip), Excel, Parquet, JSON, ARFF, Stata or SPSS."
-)
+FORMATS = "CSV or other text (also .gz and .zip), Excel, Parquet, JSON, ARFF, Stata or SPSS."
 MOST_REASONS = 12
 
 

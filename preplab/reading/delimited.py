@@ -128,6 +128,10 @@ class Delimited:
                 ) from None
             raise PrepError(f"The rows cannot be told apart: {quote(error, 200)}.") from None
 
+    @property
+    def _mark(self) -> str:
+        return " " if self.separator == SPACES else self.separator
+
     def _reader(self, file: io.TextIOWrapper) -> Any:
         return _records(file, self.separator, self.padded_quotes, self.quotes is not False)
 
@@ -194,8 +198,7 @@ class Delimited:
         """Refuse a cell that has swallowed rows, unless the quotation marks are vouched for."""
         if self.quotes is not None:
             return cells
-        mark = " " if self.separator == SPACES else self.separator
-        if (row := swallowing_row(cells, mark, self.header)) is None:
+        if (row := swallowing_row(cells, self._mark, self.header)) is None:
             return cells
         with self._text() as file:
             reader = self._reader(file)
@@ -257,7 +260,7 @@ class Delimited:
                 line = reader.line_num + 1
         return LongRowError(
             f"The header has {count(width, 'name')}, but line {line} has "
-            f"{len(row)} values: {quote(self.separator.join(row))}. Put quotation marks round "
+            f"{len(row)} values: {quote(self._mark.join(row))}. Put quotation marks round "
             "a value that holds the separator, or skip such rows (`skip_long_rows`)."
         )
 
