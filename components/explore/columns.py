@@ -25,7 +25,7 @@ def _grid_config(names: pd.Series) -> dict[str, Any]:
         "Shape": config.BarChartColumn(y_min=0, color=figures.BEFORE, width=76),
         "Gaps": config.NumberColumn(format="%.1f%%", width=58),
         "Distinct": config.NumberColumn(format="localized", width=66),
-        **{name: config.NumberColumn(format="%g", width=62) for name in columns.NUMBERS},
+        **{name: config.NumberColumn(format="%g", width=67) for name in columns.NUMBERS},
         "Skew": config.NumberColumn(
             format="%.1f", width=50, help="0 is even on both sides. Beyond ±1 is a long tail."
         ),
@@ -63,7 +63,8 @@ def _grid(table: pd.DataFrame, found: dict[str, list[Finding]]) -> None:
         )
         st.caption("Click one to see it in full.")
     config = _grid_config(table["Column"])
-    table = table.assign(Gaps=table["Gaps"] * 100)
+    # Blank for none, so that a few gaps in a big table still show, as 0.0%.
+    table = table.assign(Gaps=table["Gaps"].where(table["Gaps"] > 0) * 100)
     if found:
         kinds = {name: ", ".join(f.kind for f in findings) for name, findings in found.items()}
         table.insert(3, "Findings", table["Column"].map(kinds).fillna(""))

@@ -70,7 +70,7 @@ def show(run: Run, stage: str) -> None:
 
         grid = background.wait("find rows", key, lambda: run.cache.get(key, find))
         if not len(grid):
-            st.info("No row matches. Text is found anywhere in a cell, and a number only whole.")
+            st.info("No row matches. Text is found anywhere in a cell, and a number only in full.")
             return
         show_listing(grid, shared.HEIGHT - 30)
         found = "All" if len(grid) == len(table) else f"{len(grid):,} of"

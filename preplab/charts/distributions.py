@@ -34,7 +34,8 @@ FIRST_MONDAY = 4  # In days from 1970-01-01.
 
 def round_edges(low: float, high: float, least_step: float = 0) -> np.ndarray:
     """Multiples of 1, 2 or 5 times a power of ten. The last lies above `high`."""
-    rough = max(high / MOST_BINS - low / MOST_BINS, max(-low, high) * 1e-13, least_step) or 1
+    rough = max(high / MOST_BINS - low / MOST_BINS, least_step) or abs(low) / 100 or 1
+    rough = max(rough, max(-low, high) * 1e-13)  # Finer edges would be the same number.
     power = int(np.floor(np.log10(rough)))
     step = next(int(step) for step in ROUND_STEPS if step * 10.0**power >= rough * (1 - 1e-9))
     first, last = (int(end // (step * 10.0**power)) for end in (low, high))

@@ -108,6 +108,6 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         note,
         xaxis=axis | every_name | {"tickangle": -45},
         yaxis=axis | every_name | {"autorange": "reversed"},
-        height=450,
+        height=435,
         margin={"l": 8, "r": 8, "t": 4, "b": 4},
     )

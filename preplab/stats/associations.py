@@ -20,7 +20,7 @@ from preplab.stats.profile import is_ordered
 from preplab.stats.relevance import ROWS_PER_GROUP, centred_ranks
 from preplab.stats.snapshot import Snapshot
 
-MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 2000, 4_000_000
+MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 3000, 10_000_000
 MOST_COLUMNS, MOST_LEVELS, MOST_LEVELS_IN_ALL = 3000, 30, 3000
 MOST_PAIRS = 200
 
@@ -90,7 +90,7 @@ def _vectors(column: pd.Series, levels: int) -> np.ndarray:
 def associate(table: pd.DataFrame, seed: int) -> Associations:
     categories = sum(not is_ordered(column) for _, column in table.head(0).items())
     room = min(MOST_LEVELS, MOST_LEVELS_IN_ALL // max(1, categories), len(table) // ROWS_PER_GROUP)
-    rows = int(np.clip(MOST_CELLS // max(1, table.shape[1]), FEWEST_ROWS, MOST_ROWS))
+    rows = int(np.clip(round(MOST_CELLS // max(1, table.shape[1]), -3), FEWEST_ROWS, MOST_ROWS))
     sample = sample_rows(table, rows, seed)
     columns = [column for _, column in sample.items()]
     found = in_threads(lambda c: _vectors(c, max(2, room)), columns, "Relating columns")

@@ -136,9 +136,10 @@ def extremes(column: pd.Series, most: int = 3) -> dict[str, list[Extreme]]:
     """The lowest and highest values, or the rarest levels if a chart cannot show them all."""
     if not is_ordered(column):
         counts = level_counts(column.dropna())
-        rarest = counts.index[: -most - 1 : -1] if len(counts) > LEVELS_DRAWN else []
-        found = [_extreme(str(level), column, (column == level).to_numpy()) for level in rarest]
-        return {"Rarest": found} if found else {}
+        if len(counts) <= LEVELS_DRAWN or counts.iloc[0] == counts.iloc[-1]:
+            return {}
+        rarest = counts.index[: -most - 1 : -1]
+        return {"Rarest": [_extreme(str(v), column, (column == v).to_numpy()) for v in rarest]}
     numbers, values, dated = numbers_of(column), sorted_numbers(column), column.dtype.kind == "M"
     distinct = np.r_[values[:1], values[1:][values[1:] != values[:-1]]]
     titles = ("Earliest", "Latest") if dated else ("Lowest", "Highest")

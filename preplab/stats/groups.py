@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from preplab.stats.profile import is_ordered, numbers_of, sorted_numbers
-from preplab.stats.values import GAP, OTHERS, value_text
+from preplab.stats.values import DAY, GAP, OTHERS, value_text
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,8 @@ def _ranges(column: pd.Series, most: int) -> Groups:
     for low in lows[1:]:  # For a few groups, several times quicker than a search.
         codes += numbers >= low
     dated = column.dtype.kind == "M"
+    if dated and len(starts) > 1 and np.diff(lows).min() > 2 * DAY:  # Times would add only length.
+        lows, highs = lows // DAY * DAY, highs // DAY * DAY
     names = [
         " to ".join(dict.fromkeys(value_text(end, dated) for end in ends))
         for ends in zip(lows, highs, strict=True)

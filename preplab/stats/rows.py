@@ -105,7 +105,7 @@ def _holds(column: pd.Series, text: str) -> np.ndarray:
 def find_rows(table: pd.DataFrame, row_parts: pd.Series, query: RowQuery) -> np.ndarray:
     """The places of the rows that meet a query.
 
-    Text is looked for inside levels and text, as a whole number, and as a year, month or day.
+    Text is looked for inside levels and text, as a number in full, and as a year, month or day.
     """
     wanted = np.ones(len(table), bool)
     if query.part is not None:
