@@ -108,6 +108,11 @@ def _counts(across: Groups, up: Groups) -> dict:
     }
 
 
+def _scatter_type(x: Axis, y: Axis, rows: np.ndarray) -> str:
+    """WebGL is quicker for many points, but would cover the boxes."""
+    return "scattergl" if len(rows) > figures.POINTS and not (x.groups or y.groups) else "scatter"
+
+
 def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: int) -> list[dict]:
     random = np.random.default_rng(seed)
     across, up = x.scattered(rows, random), y.scattered(rows, random)
@@ -118,7 +123,7 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
 
     def dots(chosen: Any, name: str | None = None, **marker: Any) -> dict:
         return {
-            "type": "scatter",
+            "type": _scatter_type(x, y, rows),
             "mode": "markers",
             "x": across[chosen],
             "y": up[chosen],
@@ -163,12 +168,12 @@ def _colour_scale(colour: pd.Series) -> dict[str, Any]:
     return {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
 
 
-def _medians(x: Axis, y: Axis, rows: np.ndarray) -> dict:
+def _medians(x: Axis, y: Axis, rows: np.ndarray, kind: str) -> dict:
     both = pd.DataFrame({"x": x.places[rows], "y": y.places[rows]})
     groups = groups_of(both["x"], int(np.clip(len(rows) // 30, 2, 24)))
     middles = both.groupby(groups.codes).median()
     return {
-        "type": "scatter",
+        "type": kind,
         "mode": "lines",
         "name": "Median",
         "x": middles["x"].to_numpy(),
@@ -211,7 +216,7 @@ def pair(
     if bool(x.groups) != bool(y.groups):
         traces.append(_boxes(x, y, rows, figures.AFTER if colour is None else figures.NEUTRAL))
     elif trend and not x.groups:
-        traces.append(_medians(x, y, rows))
+        traces.append(_medians(x, y, rows, _scatter_type(x, y, drawn)))
     if left_out := len(x.values) - len(rows):
         notes.append(f"Not drawn: {count(left_out, 'row')} with a gap.")
     layout = {"xaxis": x.layout(upright=False), "yaxis": y.layout(upright=True)}

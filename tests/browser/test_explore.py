@@ -34,6 +34,12 @@ def test_a_box_lists_its_rows_and_becomes_a_filter(new_tab):
 
     tab.open_tab("Rows")
     expect(tab.main).to_contain_text("All 12,000 rows")
+    grid = tab.main.get_by_test_id("stDataFrame")
+    expect(first_cells(tab).first).to_have_text("1")
+    heading = {"x": grid.bounding_box()["width"] - 150, "y": 15}
+    grid.hover(position=heading)
+    grid.click(position=heading, delay=50)
+    expect(first_cells(tab).first).to_have_text(str(table["price"].idxmin() + 1))
     tab.enter("Row numbers", "11299, 3")
     expect(first_cells(tab)).to_have_text(["11299", "3"])
     expect(tab.main.locator('[role="grid"] tbody tr').first).to_contain_text("Removed: filter")
