@@ -39,15 +39,17 @@ with settings:
         controls.method(
             "Text", (step.name, "text"), text, Encoder.__subclasses__(), brief=bool(names)
         )
-    if chosen and names + texts:
+    if chosen and (each := list(dict.fromkeys(names + texts))):
         controls.overrides(
             step.name,
             chosen.columns,
-            names + texts,
-            lambda name: chosen.method_for(name, kinds[name]),
+            each,
+            {name: chosen.method_for(name, kinds[name]) for name in each}.__getitem__,
             lambda _: Encoder.__subclasses__(),
             order,
         )
+        unordered = [n for n in names if chosen.method_for(n) == Ordinal()]
+        controls.note_guessed_orders({name: encode.levels(step, name) for name in unordered})
     if chosen and encode.has_dates(step):
         controls.method(
             "Dates", (step.name, "dates"), chosen.dates, DateEncoder.__subclasses__(), brief=True

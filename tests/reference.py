@@ -5,10 +5,12 @@ import re
 from typing import Literal, get_args, get_origin
 
 from preplab.export.script import script
+from preplab.formula.functions import FUNCTIONS
 from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.recipe.schema import Recipe
 from preplab.runtime.settings import Settings, alternatives
 from preplab.steps.base import Method
+from preplab.steps.derive import DerivedColumn
 from preplab.steps.encode import DateEncoder, Encode, Encoder
 from preplab.steps.impute import Impute, Imputer
 from preplab.steps.outliers import Detector, PutBack
@@ -17,15 +19,19 @@ from preplab.steps.registry import STEPS
 from preplab.steps.scale import Scale, Scaler
 from preplab.steps.select import FILTERS, Select
 from preplab.steps.split import Split, Target
+from preplab.steps.table_actions import RowFilter
 from tests.helpers import ROOT, run, shop
 
 PAGE = ROOT / "docs" / "recipe.md"
 SCRIPT_PAGE = ROOT / "docs" / "script.md"
+FORMULAS_PAGE = ROOT / "docs" / "formulas.md"
 MARK = "<!-- The rest is written by `python -m tests.reference`. -->\n"
 SECTIONS = {
     "Top level": (Recipe, {}),
     "read": (ReadOptions, {}),
     "columns": (ColumnOptions, {}),
+    "derive": (DerivedColumn, {}),
+    "filter": (RowFilter, {}),
     "target": (Target, {}),
     "split": (Split, {"Methods": Split}),
     "outliers": (Detector, {"Methods": Detector, "`put_back`": PutBack}),
@@ -89,6 +95,12 @@ def reference():
     return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n" + "\n".join(lines)
 
 
+def formulas_page():
+    rows = [f"| `{f.usage}` | {f.about} | `{f.example}` |\n" for f in FUNCTIONS.values()]
+    start = FORMULAS_PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK
+    return "".join([start, "\n| Function | Gives | Example |\n|---|---|---|\n", *rows])
+
+
 def script_page():
     """docs/script.md, with the script that the product writes today."""
     steps = {name: STEPS[name].starter for name in ("outliers", "impute", "encode", "scale")}
@@ -98,6 +110,8 @@ def script_page():
     return re.sub(r"(?s)```python\n.*?```", lambda _: example, text, count=1)
 
 
+WRITTEN = {PAGE: reference, SCRIPT_PAGE: script_page, FORMULAS_PAGE: formulas_page}
+
 if __name__ == "__main__":
-    SCRIPT_PAGE.write_text(script_page(), encoding="utf-8")
-    PAGE.write_text(reference(), encoding="utf-8")
+    for page, write in WRITTEN.items():
+        page.write_text(write(), encoding="utf-8")
