@@ -9,7 +9,9 @@ from preplab.engine.run import START
 
 links.arrive()
 run = layout.require_run(
-    "explore", "See the data before you decide. Statistics and charts use training rows only.", [START]
+    "explore",
+    "See the data before you decide. Statistics and charts use training rows only.",
+    [START],
 )
 
 with st.container(gap=None):
