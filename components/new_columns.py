@@ -4,6 +4,7 @@ import streamlit as st
 
 from components import formula_forms, formulas, state, views
 from preplab.charts import derive
+from preplab.charts.explore import no_taller
 from preplab.engine.roles import target_edits
 from preplab.engine.run import Run
 from preplab.engine.tables import derive as derived_table
@@ -48,7 +49,7 @@ def _preview(run: Run, formula: str, name: str, editing: str | None) -> None:
     for at, (place, title) in enumerate(zip(st.columns(len(charts) or 1), charts, strict=False)):
         with place:
             st.caption(title)
-            views.chart(charts[title].update_layout(height=200, margin_t=8), f"new column {at}")
+            views.chart(no_taller(charts[title], 200), f"new column {at}")
     views.preview(preview.sample, len(preview.sample))
 
 

@@ -160,7 +160,7 @@ class _Searching:
         if _burden(recipe) < _burden(self._best()):
             wins = gains.mean() >= -tie / 5
         else:
-            wins = gains.mean() > max(tie, gains.std(ddof=1) / np.sqrt(self.folds))
+            wins = gains.mean() > max(tie, 1.5 * gains.std(ddof=1) / np.sqrt(self.folds))
         if wins:
             self.scores = scores
         return wins

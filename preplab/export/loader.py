@@ -28,13 +28,19 @@ PACKED = (".gz", ".zip", ".bz2", ".xz", ".tar", ".zst")
 
 
 def load_function(
-    table: Table, used: Collection[str], floats: Collection[str], printer: Printer, finish: str
+    table: Table,
+    used: Collection[str],
+    floats: Collection[str],
+    needed: Collection[str],
+    printer: Printer,
+    finish: str,
 ) -> str:
     """`used` names the columns to type. Numbers other than `floats` may stay whole.
 
-    `finish` has a place for the table, and gives what is returned.
+    New data must have the `needed` columns. `finish` has a place for the table, and gives what is
+    returned.
     """
-    lines = _Loader(table, used, floats, printer).lines()
+    lines = _Loader(table, used, floats, needed, printer).lines()
     last = lines.pop()
     if last.startswith("table = ") and finish == "{}":
         lines.append(last.replace("table =", "return", 1))
@@ -45,8 +51,14 @@ def load_function(
 
 class _Loader:
     def __init__(
-        self, table: Table, used: Collection[str], floats: Collection[str], printer: Printer
+        self,
+        table: Table,
+        used: Collection[str],
+        floats: Collection[str],
+        needed: Collection[str],
+        printer: Printer,
     ) -> None:
+        self.needed = needed
         self.table, self.layout, self.floats, self.printer = table, table.layout, floats, printer
         self.names = [name for name in table.columns if name in used]
         self._spell(table.written)
@@ -272,7 +284,12 @@ class _Loader:
             is_single = len(names) == 1 and not listed.isidentifier()
             column = f"table[{self.printer.column(names[0]) if is_single else 'name'}]"
             line = f"{column} = {_with_column(code, column)}"
-            lines.append(line if is_single else f"for name in {listed}:\n    {line}")
+            if all(name in self.needed for name in names):
+                lines.append(line if is_single else f"for name in {listed}:\n    {line}")
+            elif is_single:
+                lines.append(f"if {self.printer.column(names[0])} in table:\n    {line}")
+            else:
+                lines.append(f"for name in table.filter({listed}):\n    {line}")
         return lines
 
 

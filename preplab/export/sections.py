@@ -58,7 +58,8 @@ class RecipeCode:
         floats = {*read, *roles.features, *(roles.carried[-1:] if self._names_classes() else [])}
         self.printer.derived = {each.name for each in checked}
         finish = "add_columns({})" if checked else "{}"
-        load = load_function(run.table.as_read, used, floats, self.printer, finish)
+        needed = needed_for(roles.features, checked)
+        load = load_function(run.table.as_read, used, floats, needed, self.printer, finish)
         return [*([self._adding_columns()] if checked else []), load]
 
     def _adding_columns(self) -> str:

@@ -44,7 +44,7 @@ def test_nothing_moves_under_the_pointer_during_a_rerun(new_tab, server):
 
     def tick(*rows):
         for row in rows:
-            tab.page.mouse.click(box["x"] + 44, box["y"] + 50 + 30 * row)
+            tab.page.mouse.click(box["x"] + 42, box["y"] + 50 + 30 * row)
 
     for rows, total in (([0], 1), ([1], 2), ([2, 3, 4], 5), ([0], 4)):
         tick(*rows)

@@ -21,6 +21,7 @@ from tests.helpers import (
     STARTERS,
     assert_script_agrees,
     import_script,
+    lists,
     normal,
     run,
     save,
@@ -133,3 +134,10 @@ def test_a_code_tab_runs_on_its_own_and_does_its_step():
     pd.testing.assert_series_equal(filled["age"], after["age"])
     exec(step_code(found, "outliers"), names)
     assert names["remove_outliers"](found.start.features).index.equals(before.index)
+
+
+def test_load_takes_new_data_without_a_target_that_needs_converting():
+    found = run("area,price\n1.5,$10\n2.5,$20\n4.5,$35\n", target={"column": "price"})
+    load = import_script(found).load
+    assert load(found.source.path)["price"].tolist() == [10, 20, 35]
+    assert lists(load(save("area\n7.5\n"))) == {"area": [7.5]}

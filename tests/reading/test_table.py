@@ -234,7 +234,7 @@ def test_identifiers_and_free_text_are_carried_along():
         (b"<html><table></table></html>", "HTML"),
         (b"a,b\n1,2\n3,4\n\n5,6,7\n1,2\n", "line 5"),
         (b'a,b\n1,"open\n2,3\n', "never closed"),
-        (gzip.compress(CLEAN.encode())[:30], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:30], "cut short"),
         (FORMS["workbook"][:900], "damaged"),
         (FORMS["Parquet"][:200], "damaged"),
     ],

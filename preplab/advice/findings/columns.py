@@ -13,6 +13,7 @@ from preplab.portable.selecting import VIFSelector
 from preplab.recipe.schema import Edits, Recipe
 from preplab.runtime.words import listing, number
 from preplab.steps.encode import is_prose
+from preplab.steps.inputs import SQUARABLE
 
 
 def _duplicate_columns(data: Training) -> Iterator[Finding]:
@@ -115,7 +116,8 @@ def _skew(data: Training) -> Iterator[Finding]:
 
 
 def _collinearity(data: Training) -> Iterator[Finding]:
-    numbers = data.sample[list(data.numbers)[:500]].dropna(axis=1, how="all")
+    numbers = data.sample[list(data.numbers)[:500]]
+    numbers = numbers.loc[:, numbers.abs().max().between(*SQUARABLE)]
     if not 2 <= numbers.shape[1] < len(numbers):
         return
     if dropped := fast.fit(VIFSelector(10), numbers.fillna(numbers.median())).dropped_:
