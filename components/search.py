@@ -20,7 +20,7 @@ def _adopt(found: Search, left_out: list[str]) -> None:
 def _changes(found: Search, key: str) -> list[str]:
     """Draws a line for each change, and gives the invented columns that are not ticked."""
     left_out = []
-    with st.container(border=True, gap="xsmall"):
+    with st.container(border=True, gap="xsmall", key="changes"):
         for change, gain in zip(found.kept[1:], found.gains, strict=True):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 colour = "green" if gain >= 0.00005 else "orange" if gain <= -0.00005 else "gray"

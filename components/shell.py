@@ -26,6 +26,7 @@ STYLE = """<style>
 .st-key-copyable pre { line-height: 1.1; }
 .st-key-detail p { font-size: 0.9rem; }
 .st-key-detail button[kind="tertiary"] { min-height: 0; }
+.st-key-changes code { font-size: 0.8rem; }
 .st-key-facts { row-gap: 0.1rem; }
 [data-testid="stCode"] .token.string { color: light-dark(#17753A, #6FCF8F); }
 </style>"""

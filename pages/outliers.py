@@ -38,7 +38,7 @@ def distribution() -> None:
 def rows() -> None:
     table = outliers.flagged_rows(step)
     config = {
-        "Put back": st.column_config.CheckboxColumn(width=84),
+        "Put back": st.column_config.CheckboxColumn(width=84, pinned=True),
         "Row": st.column_config.NumberColumn(width=56),
         "Score": st.column_config.NumberColumn(format="%.3f", width=56),
     }

@@ -62,7 +62,8 @@ def cuts(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[Mo
     if is_own:
         yield "Use PCA", {("pca",): {"variance": 0.95}}
     for step in ("pca", "select", "outliers"):
-        if best().step(step) != Select(variance=Variance()):  # It only drops constant columns.
+        # Only a step that was there before, and not one that only drops constant columns.
+        if validation.run.recipe.step(step) not in (None, Select(variance=Variance())):
             yield f"Turn off {STEPS[step].title}", {(step,): REMOVE}
 
 

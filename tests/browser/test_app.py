@@ -78,7 +78,7 @@ def test_reading_can_be_overridden(new_tab):
     tab = new_tab()
     tab.upload(save("day;x\n01/02/2024;1\n03/04/2024;2\n05/06/2024;3;9\n"), "line 4 has 3 values")
     tab.press("Skip such rows")
-    expect(tab.main).to_contain_text("as 01 February 2024, but day and month")
+    expect(tab.main).to_contain_text("but day and month could be the other way round")
     tab.open_tab("How this file was read")
     tab.choose("Date order", "Month first")
     expect(tab.main).to_contain_text("read dates with the month first")
