@@ -121,7 +121,7 @@ def order_editor(name: str, order: list[str] | None, levels: list[str]) -> None:
     picked = st.multiselect(
         "Order, least first",
         current,
-        current,
+        order or usual,
         key=key,
         on_change=save,
         select_all=False,

@@ -12,7 +12,6 @@ from preplab.engine import ledger
 from preplab.engine.run import STAGES, START, Run, StepRun, stages_up_to
 from preplab.export.script import step_code
 from preplab.runtime.errors import PrepError
-from preplab.runtime.words import quote
 from preplab.steps.base import Step
 from preplab.steps.registry import STEPS, entry_of
 
@@ -27,7 +26,7 @@ def heading(name: str, why: str) -> None:
             st.title(navigation.TITLES[name], anchor=False)
             if project:
                 with views.explaining(quietly=True):
-                    st.caption(quote(project.facts.name, 40), width="content")
+                    st.text(project.facts.name[:40], width="content")
                 for way, steps in project.history().items():
                     st.button(
                         way.title(),

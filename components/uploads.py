@@ -55,6 +55,7 @@ def _start(name: str, data: bytes | memoryview) -> None:
         recipe = earlier.recipe if earlier else Recipe.of()
         project = state.store().create(name, data, recipe)
         state.open_project(project)
+        st.session_state["keep recipe"] = False
         if earlier:
             table = SHARED.peek(table_key(earlier.source, recipe.read, recipe.columns))
             known = list(table.columns) if isinstance(table, Table) else []

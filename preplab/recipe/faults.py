@@ -10,11 +10,14 @@ from preplab.runtime.settings import Settings
 from preplab.runtime.words import quote
 
 
-def explain(error: ValidationError, data: Any) -> str:
+def explain(error: ValidationError, data: Any, by_label: bool = False) -> str:
+    """`by_label` names a setting as its page does, and not by its keys."""
     faults: dict[str, str] = {}
     for fault in error.errors():
         place = _place(fault["loc"], data, keep_last=fault["type"] == "missing")
         where = quote(".".join(place)) if place else "The recipe"
+        if by_label and place and len(labels := _labels(Settings, place[-1])) == 1:
+            where = f"**{labels.pop()}**"
         context = fault.get("ctx", {})
         match fault["type"]:
             case "extra_forbidden":
@@ -39,6 +42,9 @@ def explain(error: ValidationError, data: Any) -> str:
                     f"is {quote(fault['input'], 40)}, but "
                     f"{fault['msg'][0].lower()}{fault['msg'][1:]}"
                 )
+                most, given = context.get("le") or context.get("lt") or 2, fault["input"]
+                if most <= 1 and isinstance(given, int | float) and 1 <= given < 100 * most:
+                    text += f". It is a share, so write {given:g}% as {given / 100:g}"
         faults.setdefault(where, f"{where} {text}" + ("" if text.endswith("?") else "."))
     return " ".join(list(faults.values())[:5])
 
@@ -58,3 +64,9 @@ def _place(location: Sequence[int | str], data: Any, keep_last: bool) -> list[st
 
 def _all_keys(family: type[Settings]) -> set[str]:
     return set(family.model_fields).union(*map(_all_keys, family.__subclasses__()))
+
+
+def _labels(family: type[Settings], key: str) -> set[str]:
+    field = family.model_fields.get(key)
+    own = {field.title} if field and field.title else set()
+    return own.union(*(_labels(kind, key) for kind in family.__subclasses__()))

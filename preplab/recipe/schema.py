@@ -56,7 +56,7 @@ class Recipe(Steps, DataSettings):
         return cls.checked({"version": VERSION, **settings})
 
     @classmethod
-    def checked(cls, data: Any) -> Self:
+    def checked(cls, data: Any, by_label: bool = False) -> Self:
         version = data.get("version") if isinstance(data, dict) else None
         if isinstance(version, int) and version > VERSION:
             raise PrepError(
@@ -67,7 +67,7 @@ class Recipe(Steps, DataSettings):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise PrepError(explain(error, data)) from None
+            raise PrepError(explain(error, data, by_label)) from None
 
     @classmethod
     def from_json(cls, text: bytes | str) -> Self:
@@ -126,7 +126,7 @@ class Recipe(Steps, DataSettings):
                 holder.pop(last, None)
             else:
                 holder[last] = json.loads(json.dumps(value, default=_as_data))
-        return self.checked(data)
+        return self.checked(data, by_label=True)
 
 
 def _as_data(settings: Settings) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Limits and locations. Each can be changed with an environment variable."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -10,6 +11,7 @@ from preplab.runtime.errors import PrepError
 from preplab.runtime.words import quote
 
 MEGABYTE = 2**20
+CGROUP = Path("/sys/fs/cgroup")
 
 
 def _setting(name: str, default: float) -> float:
@@ -28,9 +30,18 @@ def max_unpacked_bytes() -> int:
     return int(_setting("PREPLAB_MAX_UNPACKED_MB", 2048) * MEGABYTE)
 
 
+def _memory() -> int:
+    """The machine's, or less in a container."""
+    amounts = [psutil.virtual_memory().total]
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):  # Versions 2 and 1 of cgroups.
+        with suppress(OSError, ValueError):  # No container, or `max`.
+            amounts.append(int((CGROUP / name).read_text(encoding="ascii")))
+    return min(amounts)
+
+
 def memory_budget() -> int:
     """Bytes for remembered results. No single step may produce more."""
-    third_of_memory = psutil.virtual_memory().total / 3 / MEGABYTE
+    third_of_memory = _memory() / 3 / MEGABYTE
     return int(_setting("PREPLAB_MEMORY_MB", third_of_memory) * MEGABYTE)
 
 

@@ -121,7 +121,7 @@ def test_a_link_to_a_deleted_project_says_so_and_opens_no_other():
     put(open_tab, open_tab.toggle, "Use this step", True)
     for app in (open_tab, new_tab(deleted.id), new_tab(deleted.id, "export")):
         assert "was deleted" in [*app.warning, *app.error][0].value
-        assert not any("other.csv" in line.value for line in app.caption)
+        assert not any("other.csv" in line.value for line in app.text)
         assert app.query_params["project"] in (deleted.id, [deleted.id])
     press(visit(app, "projects"), "Open")
-    assert not app.warning and any("other.csv" in line.value for line in app.caption)
+    assert not app.warning and any("other.csv" in line.value for line in app.text)

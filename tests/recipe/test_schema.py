@@ -32,3 +32,8 @@ from preplab.runtime.errors import PrepError
 def test_a_wrong_recipe_is_explained(text, cause):
     with pytest.raises(PrepError, match=re.escape(cause)):
         Recipe.from_json(text)
+
+
+def test_a_refused_edit_names_the_setting_as_its_page_does():
+    with pytest.raises(PrepError, match=r"^\*\*Contamination\*\* is .* write 2% as 0\.02\.$"):
+        Recipe.of(outliers={}).edit({("outliers", "contamination"): 2})
