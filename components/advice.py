@@ -1,11 +1,15 @@
 """Findings and the suggested recipe."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from components import background, navigation, state, views
 from preplab.advice.findings import Finding, findings
+from preplab.advice.findings.orders import ENCODE_BY_ORDER, MANY_RANKS, ranking
 from preplab.advice.suggest import suggest_recipe
-from preplab.advice.training import SAMPLE
+from preplab.advice.training import SAMPLE, Training
+from preplab.advice.trials import TRIAL_ROWS
 from preplab.engine.run import Run
 from preplab.runtime.cache import key_of
 from preplab.runtime.words import count
@@ -24,14 +28,16 @@ def found_in(run: Run) -> list[Finding]:
 
 
 def finding_card(finding: Finding, key: str) -> None:
-    """A finding with the button that mends it."""
+    """A finding with the button that mends it, or else a link to the page that says more."""
     with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(
             f":{COLOURS[finding.severity]}-badge[{finding.kind}] {finding.text}", width="stretch"
         )
-        st.button(
-            finding.fix, key=f"fix {key} {key_of(finding.text)}", on_click=_fix, args=(finding,)
-        )
+        if finding.fix:
+            key = f"fix {key} {key_of(finding.text)}"
+            st.button(finding.fix, key=key, on_click=_fix, args=(finding,))
+        else:
+            navigation.link(finding.page, f"Go to {finding.page.title()}")
 
 
 def findings_panel(run: Run, page: str) -> None:
@@ -54,11 +60,24 @@ def findings_panel(run: Run, page: str) -> None:
         if len(shown) > MOST_SHOWN
         else ""
     )
-    sampled = len(run.start.features) > SAMPLE
-    sample = (
-        f" Leaks and collinearity are judged on a seeded sample of {SAMPLE:,}." if sampled else ""
-    )
+    sample = ""
+    if len(run.start.features) > TRIAL_ROWS:
+        sample = (
+            f" Leaks, collinearity, the split and fixes are tried on seeded samples of up to "
+            f"{SAMPLE:,}."
+        )
     st.caption(f"{more}Findings use training rows only.{sample}")
+
+
+def offer_natural_orders(run: Run, levels: Mapping[str, list[str]]) -> None:
+    """For categories with few levels. Those with many have a finding."""
+    few = {name: found for name, found in levels.items() if len(found) < MANY_RANKS}
+    key = key_of(run.start.key, few)
+    found = background.wait("orders", key, lambda: ranking(Training(run), few))
+    if found.orders:
+        with st.container(border=True, gap="xsmall"):
+            st.caption(found.text)
+            st.button(ENCODE_BY_ORDER, on_click=state.change, args=(found.edits(run.recipe),))
 
 
 def suggest_button(run: Run) -> None:

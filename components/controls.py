@@ -14,7 +14,7 @@ from preplab.runtime.cache import key_of
 from preplab.runtime.words import count, listing, quote
 from preplab.steps.base import Method, Path
 from preplab.steps.impute import GAP_LEVEL
-from preplab.steps.ordering import known_order, natural_order, off_scale
+from preplab.steps.ordering import known_order, off_scale
 
 MOST_OPEN_OVERRIDES = 3
 MOST_ORDERED_LEVELS = 100
@@ -149,26 +149,3 @@ def note_guessed_orders(levels: Mapping[str, list[str]]) -> None:
     if aside := {name: last for name, order in orders.items() if (last := off_scale(order or []))}:
         answers = listing(dict.fromkeys(level for found in aside.values() for level in found), 3)
         st.warning(f"In {listing(aside)}, answers off the scale rank last: {answers}. {advice}")
-
-
-def offer_natural_orders(levels: Mapping[str, list[str]]) -> None:
-    orders = {
-        name: order
-        for name, found in levels.items()
-        # Plain numbers were made a category just so that they would have no order.
-        if 2 < len(found) <= 30
-        and not all(map(str.isdigit, found))
-        and (order := natural_order(found))
-    }
-    if orders:
-        name, order = next(iter(orders.items()))
-        others = list(orders)[1:]
-        verb = "does" if len(others) == 1 else "do"
-        more = f", as {verb} {listing(others, 12)}" if others else ""
-        chain = " < ".join(map(quote, order[:5])) + (" …" if len(order) > 5 else "")
-        edits = {
-            ("encode", "columns", n): {"method": "ordinal", "order": o} for n, o in orders.items()
-        }
-        with st.container(border=True, gap="xsmall"):
-            st.caption(f"{quote(name)} has a natural order ({chain}){more}.")
-            st.button("Encode by that order", on_click=state.change, args=(edits,))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components import controls, forms, layout, views
+from components import advice, controls, forms, layout, views
 from preplab.charts import encode
 from preplab.steps.encode import DateEncoder, Encode, Encoder, Ordinal
 
@@ -62,8 +62,8 @@ with settings:
             if encode.has_dates(step):
                 forms.fields(chosen.dates, (step.name, "dates"), more=True)
         few = [name for name, found in encode.forecast(step)["Levels"].items() if 2 < found <= 30]
-        controls.offer_natural_orders(
-            {n: encode.levels(step, n) for n in few if n not in chosen.columns}
+        advice.offer_natural_orders(
+            step.run, {n: encode.levels(step, n) for n in few if n not in chosen.columns}
         )
 
 tabs: views.Tabs = {"Levels": levels} if names else {}

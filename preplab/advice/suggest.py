@@ -1,21 +1,28 @@
 """A complete, cautious recipe for a table, with a reason for each choice."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from preplab.advice.findings import findings
-from preplab.advice.training import Training
+from preplab.advice.findings.orders import long_ranking
+from preplab.advice.findings.splits import flattering_split
+from preplab.advice.training import SAMPLE, Training
 from preplab.engine.readiness import obstacles
 from preplab.engine.run import Run
 from preplab.export.outputs import describe_outputs
+from preplab.portable.sampling import sample_rows
 from preplab.recipe.schema import Recipe
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, join, listing
 from preplab.steps.base import Method, Path
 from preplab.steps.registry import STEPS
 
-MOST_DUMMIES = 500
+FEWEST_TWINS = 4  # Fewer do not repay a filter in the script.
+SAME = 0.999999  # The correlation of twins, less rounding.
 
 
 @dataclass(frozen=True)
@@ -46,15 +53,24 @@ def suggest_recipe(run: Run) -> Suggestion:
         if run.table.columns[target].type == "category":
             recipe = recipe.edit({("target", "encode"): True})
             reasons.append("Write the target's classes as 0, 1, 2, …, which every model accepts.")
-    run = run.with_recipe(_with_safe_fixes(run.with_recipe(recipe), reasons))
+    run = _with_honest_split(run.with_recipe(recipe), reasons)
+    run = run.with_recipe(_with_safe_fixes(run, reasons))
     data = Training(run)
     for name in STEPS:
-        run = _with_step(
-            run, name, ADVICE[name](data) if name in ADVICE else Advice(None, []), reasons
-        )
+        advice = ADVICE[name](data.under(run)) if name in ADVICE else Advice(None, [])
+        run = _with_step(run, name, advice, reasons)
     if left := obstacles(run.stage().output):
         reasons.append(f"With your own settings, most models will refuse the data: {left[0]}.")
     return Suggestion(run.recipe, reasons)
+
+
+def _with_honest_split(run: Run, reasons: list[str]) -> Run:
+    """It comes first, so that all else is judged on the rows that will train."""
+    finding = next(flattering_split(Training(run)), None)
+    if not (finding and finding.sure):
+        return run
+    reasons.append(f"{finding.fix}: {finding.text}")
+    return run.with_recipe(run.recipe.edit(finding.edits(run.recipe)))
 
 
 def _with_safe_fixes(run: Run, reasons: list[str]) -> Recipe:
@@ -68,6 +84,8 @@ def _with_safe_fixes(run: Run, reasons: list[str]) -> Recipe:
         elif finding.sure or finding.severity == "serious":
             left = "Left as you set it" if overrules else "Left for you to judge"
             reasons.append(f"{left}: {finding.text}")
+        elif not finding.fix:
+            reasons.append(f"For your model: {finding.text}")
     return recipe
 
 
@@ -112,9 +130,8 @@ def ready_for_a_model(run: Run) -> Run:
     if not describe_outputs(run).obstacles:
         return run
     data = Training(run)
-    for name in [name for name in STEPS if name in ADVICE]:
-        if (advice := ADVICE[name](data)).is_needed:
-            run = _with_step(run, name, advice, [])
+    for name in ("impute", "encode"):
+        run = _with_step(run, name, ADVICE[name](data), [])
     return run
 
 
@@ -134,17 +151,16 @@ def _impute(data: Training) -> Advice:
         "numbers": {"method": "median"},
         "categories": {"method": "own_level" if holed["category"] else "most_frequent"},
         "indicators": bool(holed["number"]),
+        "indicators_for": "numbers",
     }
     return Advice(settings, reasons, is_needed=True)
 
 
 def _encode(data: Training) -> Advice:
     reasons = []
-    sizes = {name: len(counts) for name, counts in data.levels.items()}
-    most = next(
-        (n for n in (50, 15, 5) if sum(s for s in sizes.values() if s < n) <= MOST_DUMMIES), 3
-    )
-    many = [name for name, size in sizes.items() if size >= most]
+    ranked = list(long_ranking(data).orders)
+    sizes = {name: len(counts) for name, counts in data.levels.items() if name not in ranked}
+    many = [name for name, size in sizes.items() if size >= data.many_levels]
     inputs = data.run.input(data.run.start)
     method = (
         "target"
@@ -159,12 +175,37 @@ def _encode(data: Training) -> Advice:
         reasons.append(
             f"Use {method} encoding for {listing(many, 3)}: too many levels for one-hot."
         )
+    if ranked:
+        reasons.append(f"Encode {listing(ranked, 3)} as ranks: the many levels have an order.")
     if texts := data.named("text"):
         reasons.append(f"Turn the text in {listing(texts, 3)} into a few numbers, by TF-IDF.")
     if dates := data.named("date"):
         reasons.append(f"Turn {listing(dates, 3)} into year, month, day and weekday.")
-    settings = {"default": {"method": "one_hot"}, "columns": {n: {"method": method} for n in many}}
-    return Advice(settings, reasons, is_needed=True)
+    methods = dict.fromkeys(many, method) | dict.fromkeys(ranked, "ordinal")
+    columns = {name: {"method": each} for name, each in methods.items()}
+    return Advice({"default": {"method": "one_hot"}, "columns": columns}, reasons, is_needed=True)
+
+
+def _select(data: Training) -> Advice:
+    table = data.run.before("select").features
+    if (twins := _count_twins(table, data.run.recipe.seed)) < FEWEST_TWINS or obstacles(table):
+        reason = "Drop only constant columns, since others may each carry something."
+        return Advice({"variance": {}}, [reason])
+    reason = (
+        f"Drop constant columns, and those that only repeat another: {twins:,} are exact twins."
+    )
+    return Advice({"variance": {}, "correlation": {"threshold": SAME}}, [reason])
+
+
+def _count_twins(table: pd.DataFrame, seed: int) -> int:
+    """Dummies and indicators that are equal in every row."""
+    flags = table.select_dtypes("uint8")
+    alike = defaultdict(list)
+    for name, column in sample_rows(flags, SAMPLE, seed).items():
+        alike[column.to_numpy().tobytes()].append(name)
+    suspects = [flags[name] for names in alike.values() if len(names) > 1 for name in names]
+    varied = [hash(column.to_numpy().tobytes()) for column in suspects if column.std() > 0]
+    return len(varied) - len(set(varied))
 
 
 def _always(settings: dict[str, Any] | None, reason: str) -> Callable[[Training], Advice]:
@@ -177,9 +218,7 @@ ADVICE = {
     ),
     "impute": _impute,
     "encode": _encode,
-    "select": _always(
-        {"variance": {}}, "Drop only constant columns, since others may each carry something."
-    ),
+    "select": _select,
     "scale": _always(
         {"default": {"method": "standard"}},
         "Standardise the measures, so that no column rules by its units.",

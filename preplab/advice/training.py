@@ -1,18 +1,27 @@
 """The training rows, summarised once for findings and suggestions."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self, TypeVar
 
 import pandas as pd
 
+from preplab.advice.giveaways import giveaways
+from preplab.advice.names import TIME_NAME
+from preplab.advice.trials import Trials
 from preplab.engine.run import Run
 from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
+from preplab.reading.numbers import is_whole
 from preplab.stats.profile import Spread, gap_counts, spread_of, spreads
+from preplab.steps.inputs import StepInput
 
-SAMPLE = 5000
+Result = TypeVar("Result")
+
+SAMPLE, MOST_DUMMIES = 5000, 500
 GAP_CODE = re.compile(r"-?9{2,}[0-9]?|-9|-?(8{3,}|7{3,})|-[12]0{2,}|-1|-32768|65535")
 
 
@@ -36,6 +45,19 @@ class Training:
         self.sample = sample_rows(self.features, SAMPLE, run.recipe.seed)
         self.gaps = gap_counts(run.start)
 
+    def under(self, run: Run) -> Self:
+        """The same summaries, for a run that differs only in its steps."""
+        other = copy(self)
+        other.run = run
+        return other
+
+    def remember(self, what: object, compute: Callable[[], Result]) -> Result:
+        return self.run.start.remember(what, compute)
+
+    def input(self, table: pd.DataFrame) -> StepInput:
+        """What a method needs to make its estimator for a few rows."""
+        return replace(self.run.input(self.run.start), table=table)
+
     def named(self, kind: str) -> list[str]:
         columns = self.run.table.columns
         return [name for name in self.run.roles.features if columns[name].type == kind]
@@ -47,6 +69,45 @@ class Training:
     @cached_property
     def levels(self) -> dict[str, pd.Series]:
         return {name: level_counts(self.features[name].dropna()) for name in self.named("category")}
+
+    @cached_property
+    def many_levels(self) -> int:
+        """From this many levels up, one-hot would make the table too wide."""
+        sizes = [len(counts) for counts in self.levels.values()]
+        return next((n for n in (50, 15, 5) if sum(s for s in sizes if s < n) <= MOST_DUMMIES), 3)
+
+    @cached_property
+    def giveaways(self) -> dict[str, str]:
+        return self.remember("giveaways", lambda: giveaways(self.run, self.sample))
+
+    @cached_property
+    def leaks(self) -> list[str]:
+        """Many giveaways mean an easy target, as with yearly figures, more likely than a leak."""
+        return list(self.giveaways) if len(self.giveaways) < min(3, self.sample.shape[1]) else []
+
+    @cached_property
+    def identifiers(self) -> list[str]:
+        names = [name for name, rows in self.levels.items() if len(rows) >= 0.9 * rows.sum() >= 18]
+        for name, spread in self.numbers.items():
+            low, high = spread.percentiles[[0, -1]]
+            is_time = TIME_NAME.search(name) or 1700 <= low <= high <= 2100
+            is_counter = high - low < len(self.run.table.frame) * 1.1 and not is_time
+            if (
+                spread.distinct >= 0.98 * self.rows >= 20
+                and (is_counter or self.run.table.columns[name].identifier)
+                and is_whole(self.features[name])
+            ):
+                names.append(name)
+        return names
+
+    @property
+    def misleading(self) -> list[str]:
+        """The features that would drown out whatever else a quick model is asked about."""
+        return list(dict.fromkeys([*self.leaks, *self.identifiers]))
+
+    @cached_property
+    def trials(self) -> Trials | None:
+        return Trials.of(self.run, self.sample.drop(columns=self.misleading), self.many_levels)
 
     @cached_property
     def gap_codes(self) -> list[tuple[str, GapCode]]:

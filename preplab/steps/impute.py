@@ -182,6 +182,9 @@ class Impute(Step):
     indicators: bool = option(
         False, "Add missing-value indicators", "A 0/1 column for each column with gaps.", more=True
     )
+    indicators_for: Literal["all", "numbers"] = option(
+        "all", "Indicators for", "A category whose gaps are a level needs none.", more=True
+    )
     max_gap_share: float | None = option(
         None,
         "Drop columns above this share of gaps",
@@ -228,7 +231,8 @@ class Impute(Step):
         )
 
     def _indicators(self, data: StepInput) -> list[Route]:
-        if not (holed := list(count_gaps(data.table)) if self.indicators else []):
+        names = data.sources("number") if self.indicators_for == "numbers" else list(data.table)
+        if not (holed := list(count_gaps(data.table[names])) if self.indicators else []):
             return []
         flags = FunctionTransformer(gap_flags, feature_names_out=gap_flag_names)
         return [Route(flags, holed, "with_gaps")]

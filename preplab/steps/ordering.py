@@ -42,6 +42,8 @@ OFF_SCALE = re.compile(
     r"other|unknown|(?:not |un)sure|not (?:applicable|stated)|no (?:answer|opinion|response)"
     r"|(?:i )?(?:don.?t|do not) know|(?:i )?prefer not to \w+|refused"
 )
+GRADE = re.compile(r"([A-Z])([1-9])")
+MARK = re.compile(r"(A{1,3}|B{1,3}|C{1,3}|[D-F])([+−-]?)")
 
 
 def natural_order(levels: Sequence[str]) -> list[str] | None:
@@ -57,6 +59,7 @@ def natural_order(levels: Sequence[str]) -> list[str] | None:
         return None
     words = [_words(level) for level in ranked]
     places = _on_listed_scale(words) or band_places(ranked) or answer_places(words)
+    places = places or _grade_places(ranked)
     return [level for _, level in sorted(zip(places, ranked, strict=True))] if places else None
 
 
@@ -79,3 +82,19 @@ def _words(level: str) -> str:
 def _on_listed_scale(words: Sequence[str]) -> list[tuple[float, ...]] | None:
     scale = next((ranks for ranks in RANKS if all(word in ranks for word in words)), None)
     return [(scale[word],) for word in words] if scale else None
+
+
+def _grade_places(levels: Sequence[str]) -> list[tuple[float, ...]] | None:
+    """Grades from A1 to G5, or else marks and ratings, such as B+ and AAA, from the worst up."""
+    letters = {level[:1] for level in levels}
+    if not {"A", "B", "C"} <= letters:
+        return None
+    if all(map(GRADE.fullmatch, levels)):
+        places: list[tuple[float, ...]] = [(ord(a) - ord("A") + 1, int(n)) for a, n in levels]
+        rows, columns = map(max, zip(*places, strict=True))
+        # Codes such as A4, B1 and X9 leave most of their grid empty.
+        return places if columns > 1 and len(levels) >= 0.6 * rows * columns else None
+    marks = [mark for level in levels if (mark := MARK.fullmatch(level))]
+    if len(marks) < len(levels) or len(letters) == len(levels):  # Bare letters are often labels.
+        return None
+    return [(-ord(mark[1][0]), len(mark[1]), {"+": 1, "": 0}.get(mark[2], -1)) for mark in marks]

@@ -233,7 +233,7 @@ def test_copied_rows_are_dropped_and_honest_coincidences_stay(kind):
     )
 
 
-def test_prose_is_used_if_it_is_all_there_is_and_else_offered():
+def test_prose_is_used_if_it_predicts_the_target():
     random = np.random.default_rng(0)
     liked = random.random(300) < 0.5
     words = [f"word{n}" for n in range(60)]
@@ -246,6 +246,6 @@ def test_prose_is_used_if_it_is_all_there_is_and_else_offered():
     model = LogisticRegression().fit(train[:, :-1], train[:, -1])
     assert model.score(test[:, :-1], test[:, -1]) > 0.9
     found = run(table.assign(stars=random.integers(1, 6, 300)), target={"column": "liked"})
-    assert [(f.fix, f.sure) for f in findings(found) if f.page == "encode"] == [
-        ("Use the text", False)
-    ]
+    assert suggest_recipe(found).recipe.column("review").role == "feature"
+    found = run(table.assign(stars=random.integers(1, 6, 300)), target={"column": "stars"})
+    assert suggest_recipe(found).recipe.column("review").role is None

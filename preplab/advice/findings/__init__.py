@@ -2,13 +2,14 @@
 
 from typing import get_args
 
-from preplab.advice.findings import columns, gaps, leaks, levels, rows
+from preplab.advice.findings import columns, gaps, leaks, levels, orders, rows, splits, target, text
 from preplab.advice.findings.finding import Finding, Severity
 from preplab.advice.training import Training
 from preplab.engine.run import Run
 from preplab.runtime.progress import report
 
-CHECKS = [check for subject in (leaks, gaps, levels, rows, columns) for check in subject.CHECKS]
+SUBJECTS = (leaks, splits, gaps, levels, rows, target, text, orders, columns)
+CHECKS = [check for subject in SUBJECTS for check in subject.CHECKS]
 
 
 def findings(run: Run) -> list[Finding]:

@@ -1,33 +1,52 @@
 """Columns that add nothing, or whose shape would mislead a model."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import power_transform
 
 from preplab import fast
 from preplab.advice.findings.finding import Finding, setting
+from preplab.advice.findings.levels import coded_numbers
+from preplab.advice.quick import codes_of, standardised
 from preplab.advice.training import Training
+from preplab.advice.trials import Effect, Trials
 from preplab.fast.moments import is_constant
 from preplab.portable.selecting import VIFSelector
 from preplab.recipe.schema import Edits, Recipe
 from preplab.runtime.words import listing, number
-from preplab.steps.encode import is_prose
+from preplab.steps.impute import Median
+
+FEWEST_ROWS_A_LEVEL = 10  # With fewer, two categories can match by chance.
 
 
 def _duplicate_columns(data: Training) -> Iterator[Finding]:
+    labels = {
+        name
+        for name in [*data.levels, *coded_numbers(data)]
+        if data.sample[name].nunique() <= len(data.sample) / FEWEST_ROWS_A_LEVEL
+    }
+
+    def values(column: pd.Series) -> np.ndarray:
+        if column.name in labels:  # A code and its name say the same.
+            return codes_of(column)
+        return pd.util.hash_pandas_object(column, index=False).to_numpy()
+
     firsts: dict[bytes, str] = {}
-    copies = {}
-    for name, column in data.sample.head(500).items():
-        first = firsts.setdefault(pd.util.hash_pandas_object(column).to_numpy().tobytes(), name)
+    copies, head = {}, data.sample.head(500)
+    for name in sorted(head, key=lambda name: name in labels and name in data.numbers):
+        first = firsts.setdefault(values(head[name]).tobytes(), name)
         if first != name and data.features[name].nunique() > 1:
-            pair = (data.features[each].astype(object) for each in (name, first))
-            if pd.Series.equals(*pair):
+            pair = (values(data.features[each]) for each in (name, first))
+            if np.array_equal(*pair):
                 copies[name] = first
     if copies:
+        relabelled = ", whatever the levels are called" if labels & set(copies) else ""
         text = (
             f"{listing(copies)}: the same in every row as "
-            f"{listing(dict.fromkeys(copies.values()))}."
+            f"{listing(dict.fromkeys(copies.values()))}{relabelled}."
         )
         yield Finding(
             "Duplicate columns",
@@ -40,6 +59,10 @@ def _duplicate_columns(data: Training) -> Iterator[Finding]:
         )
 
 
+def _without(data: Training, names: list[str]) -> Effect | None:
+    return data.trials.effect(dict.fromkeys(names)) if data.trials else None
+
+
 def _hollow_columns(data: Training) -> Iterator[Finding]:
     shares = data.gaps / data.rows
     if hollow := list(shares.index[shares >= 0.95]):
@@ -47,7 +70,7 @@ def _hollow_columns(data: Training) -> Iterator[Finding]:
             f"{listing(hollow)}: at least "
             f"{np.floor(shares[hollow].min() * 100):.0f}% of the values are gaps."
         )
-        yield Finding(
+        yield from Finding(
             "Nearly empty",
             "minor",
             "impute",
@@ -57,7 +80,7 @@ def _hollow_columns(data: Training) -> Iterator[Finding]:
             False,
             lambda recipe: bool(recipe.impute and (recipe.impute.max_gap_share or 1) < 0.95),
             columns=hollow,
-        )
+        ).unless_it_harms(_without(data, hollow))
     flat = [name for name in data.numbers if is_constant(data.features[name])]
     flat += [name for name, counts in data.levels.items() if len(counts) == 1]
     if flat := [name for name in flat if not data.gaps[name]]:
@@ -76,9 +99,8 @@ def _hollow_columns(data: Training) -> Iterator[Finding]:
 
 
 def _skew(data: Training) -> Iterator[Finding]:
-    coded = {
-        name for name, *_ in data.gap_codes
-    }  # Their tail is the code, which has its own finding.
+    # Their tail is a code, which has its own finding.
+    coded = {*(name for name, _ in data.gap_codes), *coded_numbers(data)}
     skews = {
         name: spread.skew
         for name, spread in data.numbers.items()
@@ -87,7 +109,10 @@ def _skew(data: Training) -> Iterator[Finding]:
         and spread.distinct > 20
         and spread.percentiles[25] < spread.percentiles[75]
     }
-    if names := sorted(skews, key=lambda name: -abs(skews[name])):
+    names, effect = sorted(skews, key=lambda name: -abs(skews[name])), None
+    if names and data.trials:
+        names, effect = data.trials.harmless(names, partial(_powered, data.trials))
+    if names:
         text = (
             f"{listing(names)}: a long tail, with skew up to "
             f"{abs(skews[names[0]]):.1f}. A few rows "
@@ -111,7 +136,15 @@ def _skew(data: Training) -> Iterator[Finding]:
             False,
             mended,
             columns=names,
-        )
+        ).showing(effect)
+
+
+def _powered(trials: Trials, name: str) -> np.ndarray:
+    column = trials.column(name)
+    if column.nunique() < 3 or column.abs().max() > 1e100:
+        return trials.as_measure(column.to_numpy())
+    filled = power_transform(column.fillna(column.median()).to_numpy()[:, None], standardize=False)
+    return np.column_stack([standardised(np.asarray(filled)), column.isna()])
 
 
 def _collinearity(data: Training) -> Iterator[Finding]:
@@ -125,13 +158,15 @@ def _collinearity(data: Training) -> Iterator[Finding]:
             f"({'exactly' if np.isinf(worst) else f'VIF up to {number(worst)}'}), which makes a "
             "regression's coefficients unstable."
         )
-        has_gaps = bool(data.gaps.any())
 
         def edits(recipe: Recipe) -> Edits:
-            fill = {("impute",): recipe.with_step("impute").impute} if has_gaps else {}
-            return {**fill, ("select", "vif"): {}}
+            # VIF needs complete rows, and a later fix can make gaps where there are none now.
+            fill = recipe.with_step("impute").impute
+            if fill and fill.numbers.method == "none":
+                fill = fill.model_copy(update={"numbers": Median()})
+            return {("impute",): fill, ("select", "vif"): {}}
 
-        yield Finding(
+        yield from Finding(
             "Collinear columns",
             "minor",
             "select",
@@ -141,29 +176,7 @@ def _collinearity(data: Training) -> Iterator[Finding]:
             False,
             lambda recipe: bool((recipe.select and recipe.select.vif) or recipe.pca),
             columns=list(dropped),
-        )
+        ).unless_it_harms(_without(data, list(dropped)))
 
 
-def _unused_text(data: Training) -> Iterator[Finding]:
-    run, rows = data.run, data.sample.index[:500]
-    names = [
-        name
-        for name in run.roles.kept
-        if run.table.columns[name].type == "text"
-        and not run.recipe.column(name).role
-        and is_prose(run.table.frame[name].loc[rows])
-    ]
-    if names:
-        yield Finding(
-            "Unused text",
-            "minor" if run.roles.features else "serious",
-            "encode",
-            f"{listing(names)}: free text, which is carried along but reaches no model.",
-            "Use the text",
-            setting(names, "role", "feature"),
-            sure=not run.roles.features,
-            columns=names,
-        )
-
-
-CHECKS = [_duplicate_columns, _hollow_columns, _skew, _collinearity, _unused_text]
+CHECKS = [_duplicate_columns, _hollow_columns, _skew, _collinearity]

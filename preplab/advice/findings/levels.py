@@ -4,40 +4,75 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 from preplab.advice.findings.finding import Finding, setting
+from preplab.advice.names import CODE_NAME, SERIAL_NAME
 from preplab.advice.training import Training
 from preplab.fast.levels import level_counts
 from preplab.reading.numbers import is_whole
-from preplab.recipe.schema import Edits, Recipe
+from preplab.recipe.matching import mentions
+from preplab.recipe.schema import REMOVE, Edits, Recipe
 from preplab.runtime.words import count, listing, quote
+from preplab.stats.profile import Spread
 
-CODE_NAME = re.compile(
-    r"(?i)(?:code|type|class|category|zone|region|zip|group|status|kind)s?$"
-    r"|(?:^|[\W_])(?:id|key)$|(?-i:[a-z](?:Id|ID|Key))$"
-)
+FEWEST_SERIALS, MOST_TRIED = 20, 12
+
+
+def coded_numbers(data: Training) -> list[str]:
+    """Whole numbers that repeat, under the name of a code or of a serial number."""
+    return [
+        name
+        for name, spread in data.numbers.items()
+        if (
+            (CODE_NAME.search(name) and 2 < spread.distinct <= data.rows / 5)
+            or (SERIAL_NAME.search(name) and _are_serials(spread))
+        )
+        and is_whole(data.features[name])
+    ]
+
+
+def _are_serials(spread: Spread) -> bool:
+    """Counts crowd near 0, and serial numbers do not."""
+    repeats = FEWEST_SERIALS < spread.distinct <= 0.8 * spread.count
+    return repeats and spread.percentiles[0] >= 0 and spread.percentiles[50] >= FEWEST_SERIALS
 
 
 def _coded_categories(data: Training) -> Iterator[Finding]:
-    for name, spread in data.numbers.items():
-        named = CODE_NAME.search(name)
-        if named and 2 < spread.distinct <= data.rows / 5 and is_whole(data.features[name]):
-            text = (
-                f"{quote(name)} is named like a code and has only "
-                f"{spread.distinct:,} whole values. "
-                "As a number, it would tell a model that one code is twice another."
+    for place, name in enumerate(coded_numbers(data)):
+        text = (
+            f"{quote(name)} is named like a code and has only "
+            f"{data.numbers[name].distinct:,} whole values. "
+            "As a number, it would tell a model that one code is twice another."
+        )
+        finding = Finding(
+            "Numbers that are categories",
+            "worth fixing",
+            "encode",
+            text,
+            "Make it a category",
+            partial(_as_category, name),
+            data.run.recipe.column(name).type is None,
+            columns=[name],
+        )
+        if not (trials := data.trials):
+            yield finding
+        elif place >= MOST_TRIED:
+            return  # Their turn comes as the others are mended.
+        elif not (effect := trials.effect({name: trials.as_levels(trials.column(name))})).harms:
+            yield finding.showing(effect)
+        else:  # Either its levels are only noise, or it is an amount after all.
+            aside = replace(
+                finding, fix="Only carry it along", edits=setting([name], "role", "keep")
             )
-            stated = data.run.recipe.column(name).type is not None
-            yield Finding(
-                "Numbers that are categories",
-                "worth fixing",
-                "encode",
-                text,
-                "Make it a category",
-                setting([name], "type", "category"),
-                not stated,
-                columns=[name],
-            )
+            yield from aside.unless_it_harms(trials.effect({name: None}))
+
+
+def _as_category(name: str, recipe: Recipe) -> Edits:
+    """A step's method for it as a number would stop that step."""
+    own = [each.path for each in mentions(recipe) if each.column == name and name in each.path]
+    return {**dict.fromkeys(own, REMOVE), ("columns", name, "type"): "category"}
 
 
 def _spelled_alike(level: str) -> str:
