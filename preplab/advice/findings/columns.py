@@ -18,6 +18,7 @@ from preplab.portable.selecting import VIFSelector
 from preplab.recipe.schema import Edits, Recipe
 from preplab.runtime.words import listing, number
 from preplab.steps.impute import Median
+from preplab.steps.inputs import SQUARABLE
 
 FEWEST_ROWS_A_LEVEL = 10  # With fewer, two categories can match by chance.
 
@@ -141,14 +142,15 @@ def _skew(data: Training) -> Iterator[Finding]:
 
 def _powered(trials: Trials, name: str) -> np.ndarray:
     column = trials.column(name)
-    if column.nunique() < 3 or column.abs().max() > 1e100:
+    if column.nunique() < 3 or not SQUARABLE[0] <= column.abs().max() <= SQUARABLE[1]:
         return trials.as_measure(column.to_numpy())
     filled = power_transform(column.fillna(column.median()).to_numpy()[:, None], standardize=False)
     return np.column_stack([standardised(np.asarray(filled)), column.isna()])
 
 
 def _collinearity(data: Training) -> Iterator[Finding]:
-    numbers = data.sample[list(data.numbers)[:500]].dropna(axis=1, how="all")
+    numbers = data.sample[list(data.numbers)[:500]]
+    numbers = numbers.loc[:, numbers.abs().max().between(*SQUARABLE)]
     if not 2 <= numbers.shape[1] < len(numbers):
         return
     if dropped := fast.fit(VIFSelector(10), numbers.fillna(numbers.median())).dropped_:
