@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor
 
 from preplab.advice.names import CODE_NAME, ENTITY_NAME
-from preplab.advice.quick import Answers, codes_of, standardised
+from preplab.advice.quick import FEWEST_ROWS, Answers, codes_of, standardised
 from preplab.advice.training import Training
 from preplab.reading.columns import ID_NAME
 from preplab.runtime.parallel import in_threads
@@ -16,7 +16,7 @@ from preplab.stats.profile import is_ordered, numbers_of
 
 BIRTH_NAME = re.compile(r"(?i)birth|born|(?:^|[\W_])dob$")
 STAMP_NAME = re.compile(r"(?i)^(?:date|date.?time|time.?stamp)$")
-FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS, MOST_TRIED = 100, 3000, 12, 2
+MOST_ROWS, MOST_COLUMNS, MOST_TRIED = 3000, 12, 2
 FEWEST_GROUPS, FEWEST_UNNAMED_GROUPS, FEWEST_TIMES = 15, 50, 8
 FOLDS, STRETCHES = 4, 60
 CLEAR_GAP, CLEAR_ERRORS = 0.03, 3

@@ -90,7 +90,7 @@ def _grade_places(levels: Sequence[str]) -> list[tuple[float, ...]] | None:
     if not {"A", "B", "C"} <= letters:
         return None
     if all(map(GRADE.fullmatch, levels)):
-        places: list[tuple[float, ...]] = [(ord(a) - ord("A") + 1, int(n)) for a, n in levels]
+        places: list[tuple[float, ...]] = [(ord(g[0]) - ord("A") + 1, int(g[1])) for g in levels]
         rows, columns = map(max, zip(*places, strict=True))
         # Codes such as A4, B1 and X9 leave most of their grid empty.
         return places if columns > 1 and len(levels) >= 0.6 * rows * columns else None

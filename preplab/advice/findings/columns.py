@@ -39,10 +39,10 @@ def _duplicate_columns(data: Training) -> Iterator[Finding]:
     copies, head = {}, data.sample.head(500)
     for name in sorted(head, key=lambda name: name in labels and name in data.numbers):
         first = firsts.setdefault(values(head[name]).tobytes(), name)
-        if first != name and data.features[name].nunique() > 1:
-            pair = (values(data.features[each]) for each in (name, first))
-            if np.array_equal(*pair):
-                copies[name] = first
+        if first == name or data.features[name].nunique() < 2:
+            continue
+        if np.array_equal(values(data.features[name]), values(data.features[first])):
+            copies[name] = first
     if copies:
         relabelled = ", whatever the levels are called" if labels & set(copies) else ""
         text = (
