@@ -97,6 +97,18 @@ def test_birthdays_and_kinds_are_no_reason_to_split(random):
     )
 
 
+@pytest.mark.parametrize("effect", [0, 3])
+def test_the_only_feature_is_never_set_aside(random, effect):
+    found = run(visits(random, 300, effect).drop(columns="x0"), target=Y)
+    assert "patient_id" in found.with_recipe(suggest_recipe(found).recipe).roles.features
+
+
+def test_the_column_of_a_split_by_time_stays_a_number():
+    table = normal(300, 1).assign(batch_no=np.arange(300) // 5)
+    assert of_kind("Numbers that are categories", run(table))
+    assert not findings(run(table, split={"method": "time", "column": "batch_no"}))
+
+
 def test_test_rows_change_no_finding(random):
     table = visits(random).assign(income=np.exp(2 * random.normal(size=ROWS)))
     found = run(table, target=Y, split={})

@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import power_transform
 
 from preplab import fast
 from preplab.advice.findings.finding import Finding, setting
 from preplab.advice.findings.levels import coded_numbers
-from preplab.advice.quick import codes_of, standardised
+from preplab.advice.quick import codes_of
 from preplab.advice.training import Training
 from preplab.advice.trials import Effect, Trials
 from preplab.fast.moments import is_constant
@@ -18,7 +17,8 @@ from preplab.portable.selecting import VIFSelector
 from preplab.recipe.schema import Edits, Recipe
 from preplab.runtime.words import listing, number
 from preplab.steps.impute import Median
-from preplab.steps.inputs import SQUARABLE
+from preplab.steps.inputs import DIVISIBLE, SQUARABLE
+from preplab.steps.scale import Power
 
 FEWEST_ROWS_A_LEVEL = 10  # With fewer, two categories can match by chance.
 
@@ -108,11 +108,12 @@ def _skew(data: Training) -> Iterator[Finding]:
         if name not in coded
         and abs(spread.skew) > 3
         and spread.distinct > 20
+        and DIVISIBLE[0] <= abs(spread.percentiles).max() <= DIVISIBLE[1]
         and spread.percentiles[25] < spread.percentiles[75]
     }
     names, effect = sorted(skews, key=lambda name: -abs(skews[name])), None
     if names and data.trials:
-        names, effect = data.trials.harmless(names, partial(_powered, data.trials))
+        names, effect = data.trials.harmless(names, partial(_powered, data, data.trials))
     if names:
         text = (
             f"{listing(names)}: a long tail, with skew up to "
@@ -140,17 +141,19 @@ def _skew(data: Training) -> Iterator[Finding]:
         ).showing(effect)
 
 
-def _powered(trials: Trials, name: str) -> np.ndarray:
+def _powered(data: Training, trials: Trials, name: str) -> np.ndarray:
     column = trials.column(name)
-    if column.nunique() < 3 or not SQUARABLE[0] <= column.abs().max() <= SQUARABLE[1]:
+    if column.nunique() < 3:
         return trials.as_measure(column.to_numpy())
-    filled = power_transform(column.fillna(column.median()).to_numpy()[:, None], standardize=False)
-    return np.column_stack([standardised(np.asarray(filled)), column.isna()])
+    power = Power().estimator(data.input(data.features[[name]]))
+    powered = power.fit_transform(column.fillna(column.median()).to_frame())
+    return np.column_stack([powered, column.isna()])
 
 
 def _collinearity(data: Training) -> Iterator[Finding]:
     numbers = data.sample[list(data.numbers)[:500]]
     numbers = numbers.loc[:, numbers.abs().max().between(*SQUARABLE)]
+    numbers /= numbers.abs().max()  # Products of tiny variances would vanish.
     if not 2 <= numbers.shape[1] < len(numbers):
         return
     if dropped := fast.fit(VIFSelector(10), numbers.fillna(numbers.median())).dropped_:

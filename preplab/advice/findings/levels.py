@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from preplab.advice.findings.finding import Finding, setting
-from preplab.advice.names import CODE_NAME, SERIAL_NAME
+from preplab.advice.names import CODE_NAME, SERIAL_NAME, TIME_NAME
 from preplab.advice.training import Training
 from preplab.fast.levels import level_counts
 from preplab.reading.numbers import is_whole
@@ -16,19 +16,23 @@ from preplab.recipe.matching import mentions
 from preplab.recipe.schema import REMOVE, Edits, Recipe
 from preplab.runtime.words import count, listing, quote
 from preplab.stats.profile import Spread
+from preplab.steps.split import TimeSplit
 
 FEWEST_SERIALS, MOST_TRIED = 20, 12
 
 
 def coded_numbers(data: Training) -> list[str]:
     """Whole numbers that repeat, under the name of a code or of a serial number."""
+    split = data.run.recipe.split
+    time = split.column if isinstance(split, TimeSplit) else None
     return [
         name
         for name, spread in data.numbers.items()
         if (
             (CODE_NAME.search(name) and 2 < spread.distinct <= data.rows / 5)
-            or (SERIAL_NAME.search(name) and _are_serials(spread))
+            or (SERIAL_NAME.search(name) and not TIME_NAME.search(name) and _are_serials(spread))
         )
+        and name != time
         and is_whole(data.features[name])
     ]
 
@@ -62,7 +66,8 @@ def _coded_categories(data: Training) -> Iterator[Finding]:
             return  # Their turn comes as the others are mended.
         elif not (effect := trials.effect({name: trials.as_levels(trials.column(name))})).harms:
             yield finding.showing(effect)
-        else:  # Either its levels are only noise, or it is an amount after all.
+        elif len(data.run.roles.features) > 1:
+            # Either its levels are only noise, or it is an amount after all.
             aside = replace(
                 finding, fix="Only carry it along", edits=setting([name], "role", "keep")
             )

@@ -25,17 +25,17 @@ def flattering_split(data: Training) -> Iterator[Finding]:
             f"A quick forest gets {found.metric} {found.at_random:.3f} on rows held out at random, "
             f"but {found.honest:.3f} on {held_out}. A random split {cause}.",
             f"Split by {found.method}",
-            partial(_splitting, found),
+            partial(_splitting, found, len(data.run.roles.features) > 1),
             # Choosing a target turns on the default split, so only another one is a choice.
             sure=data.run.recipe.split in (None, RandomSplit()),
             columns=[found.column],
         )
 
 
-def _splitting(found: Flattery, recipe: Recipe) -> Edits:
+def _splitting(found: Flattery, has_other_features: bool, recipe: Recipe) -> Edits:
     share = (recipe.split or RandomSplit()).test_size
     edits: dict = {("split",): {"method": found.method, "column": found.column, "test_size": share}}
-    if found.method == "group" and not recipe.column(found.column).role:
+    if found.method == "group" and has_other_features and not recipe.column(found.column).role:
         edits["columns", found.column, "role"] = "keep"  # Nothing learned of it fits a new group.
     return edits
 
