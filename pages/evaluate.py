@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from components import background, layout, navigation, state, views
-from preplab.advice.evaluate import evaluate, score_test_rows
+from components import background, evaluation, layout, navigation, state, views
 from preplab.advice.scoring import MODELS
 from preplab.advice.search import MOST_TRIALS, search
-from preplab.charts import scores
 from preplab.recipe.schema import Edits
 from preplab.steps.registry import STEPS
 
@@ -20,32 +18,6 @@ if not run.roles.target:
     raise background.Stop
 key = run.key
 DIGITS = st.column_config.NumberColumn(format="%.4f")
-
-
-def did_it_help() -> None:
-    st.caption(
-        "Three models are cross-validated, with the whole recipe refitted in each fold. "
-        "The baseline only fills gaps, one-hot encodes and takes dates apart."
-    )
-    found = background.on_request(
-        "Score the recipe",
-        "evaluate",
-        key,
-        lambda: evaluate(run),
-        run.recall("evaluation"),
-        type="primary",
-    )
-    if found:
-        chart, table = st.columns([2, 3], vertical_alignment="center")
-        with chart:
-            views.chart(scores.recipe_chart(found), "recipe")
-        with table:
-            views.table(found.scores_table())
-            st.caption(f"On {found.basis}. ± is a 95% interval.")
-        st.subheader("Each step, on against off", anchor=False)
-        views.table(found.steps_table())
-        st.caption("A step is needed if a later one, or the model, cannot run without it.")
-        views.chart(scores.steps_chart(found), "steps")
 
 
 def find_better() -> None:
@@ -88,28 +60,14 @@ def adopt(steps: Edits, changes: str) -> None:
     state.tell(f"Adopted: {changes}. Undo takes it back.", "success")
 
 
-def test_rows() -> None:
-    if not run.recipe.split:
-        st.info("No rows are held out. Turn that on on the Data page.")
-        return
-    st.caption(
-        "Look once, at the end. If you tune the recipe to this score, it stops being a fair test."
-    )
-    found = background.on_request(
-        "Score the test rows",
-        "test",
-        key,
-        lambda: score_test_rows(run),
-        run.recall("test scores"),
-    )
-    if found:
-        table, basis = found
-        views.table(table, column_config=dict.fromkeys(table.columns[1:], DIGITS))
-        st.caption(basis)
-
-
 views.tabs(
     "evaluate",
-    {"Did it help?": did_it_help, "Find a better recipe": find_better, "Test rows": test_rows},
+    {
+        "Did it help?": lambda: evaluation.did_it_help(run),
+        "Columns that matter": lambda: evaluation.columns_that_matter(run),
+        "Worst rows": lambda: evaluation.worst_rows(run),
+        "Find a better recipe": find_better,
+        "Test rows": lambda: evaluation.test_rows(run),
+    },
 )
 layout.footer(run, "evaluate")

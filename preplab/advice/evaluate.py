@@ -1,11 +1,23 @@
 """Did the recipe help, and did each step?"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from preplab.advice.scoring import MODELS, MOST_ROWS, CrossValidation, Estimate, baseline_of
+from preplab.advice.mistakes import Mistakes, mistakes_of
+from preplab.advice.rare_class import RareClass, catch_rare_class, rare_class_of
+from preplab.advice.scoring import (
+    MODELS,
+    MOST_ROWS,
+    CrossValidation,
+    Estimate,
+    FoldFit,
+    baseline_of,
+    by_model,
+    for_each_fold,
+)
 from preplab.engine.rows import Partition
 from preplab.engine.run import Run
 from preplab.export.outputs import describe_outputs
@@ -13,6 +25,7 @@ from preplab.portable.sampling import sample_rows
 from preplab.recipe.schema import REMOVE
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import report
+from preplab.runtime.words import quote
 from preplab.steps.registry import STEPS
 
 WHOLE = "Whole recipe"
@@ -22,7 +35,8 @@ WHOLE = "Whole recipe"
 class Evaluation:
     """`gains` has, for each step and model, the score with the step less the score without it.
 
-    `needed` has the steps without which a later one, or the model, cannot run.
+    `differences` has that for the whole recipe, fold by fold. `needed` has the steps without which
+    a later one, or the model, cannot run. `fits` has the folds where the recipe's models learned.
     """
 
     metric: str
@@ -30,15 +44,34 @@ class Evaluation:
     recipe: dict[str, Estimate]
     baseline: dict[str, Estimate]
     gains: dict[str, dict[str, Estimate]]
+    differences: dict[str, np.ndarray]
     needed: list[str]
+    mistakes: dict[str, Mistakes]
+    rare: RareClass | None
+    fits: tuple[FoldFit, ...]
+
+    @property
+    def best(self) -> str:
+        return max(self.recipe, key=lambda name: self.recipe[name].mean)
+
+    @property
+    def step_gains(self) -> dict[str, dict[str, Estimate]]:
+        return {step: gains for step, gains in self.gains.items() if step != WHOLE}
 
     def scores_table(self) -> pd.DataFrame:
+        return _scores_table(
+            self.metric,
+            {name: score_text(score.mean) for name, score in self.baseline.items()},
+            {name: score_text(score.mean) for name, score in self.recipe.items()},
+            self.mistakes,
+        )
+
+    def intervals_table(self) -> pd.DataFrame:
         return pd.DataFrame(
             {
                 "Model": title,
                 f"Baseline {self.metric}": _with_margin(self.baseline[name]),
                 f"Recipe {self.metric}": _with_margin(self.recipe[name]),
-                "The recipe": self.gains[WHOLE][name].verdict,
             }
             for name, title in MODELS.items()
         )
@@ -52,6 +85,20 @@ class Evaluation:
         rows += [{"Step": s} | dict.fromkeys(MODELS.values(), "needed") for s in self.needed]
         order = [WHOLE, *(step.title for step in STEPS.values())]
         return pd.DataFrame(sorted(rows, key=lambda row: order.index(row["Step"])))
+
+
+def _scores_table(
+    metric: str, baseline: dict[str, Any], recipe: dict[str, Any], mistakes: dict[str, Mistakes]
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"Model": title, f"Baseline {metric}": baseline[name], f"Recipe {metric}": recipe[name]}
+        | mistakes[name].cells()
+        for name, title in MODELS.items()
+    )
+
+
+def score_text(score: float) -> str:
+    return f"{score:z.3f}" if abs(score) < 100 else f"{score:.2g}"
 
 
 def _with_margin(estimate: Estimate, sign: str = "") -> str:
@@ -76,7 +123,9 @@ def _evaluate(run: Run) -> Evaluation:
     }
     need_ready(run)
     report("Scoring the recipe")
-    ours, needed = validation.score(recipe, models), []
+    fits = validation.fit(recipe, models)
+    ours, needed = by_model([fit.scores(models) for fit in fits]), []
+    learned = tuple(fit for fit in fits if fit.models)
     without: dict[str, Any] = {}
     for place, (title, other) in enumerate(others.items(), 1):
         report(
@@ -98,29 +147,54 @@ def _evaluate(run: Run) -> Evaluation:
             title: {m: validation.estimate(ours[m] - scores[m]) for m in models}
             for title, scores in without.items()
         },
+        {name: ours[name] - without[WHOLE][name] for name in models},
         needed,
+        {name: mistakes_of(run, learned, name) for name in models},
+        _rare(validation, learned),
+        learned,
     )
 
 
-def score_test_rows(run: Run) -> tuple[pd.DataFrame, str]:
-    """The one look at the test rows, and the rows that it rests on."""
+def _rare(validation: CrossValidation, fits: tuple[FoldFit, ...]) -> RareClass | None:
+    run = validation.run
+    if not run.roles.classes:
+        return None
+    label = rare_class_of(run.table.frame[run.roles.classes].loc[validation.rows])
+    return None if label is None else catch_rare_class(label, fits)
 
-    def score() -> tuple[pd.DataFrame, str]:
-        validation, test = CrossValidation(run), run.start.rows.test
-        held = sample_rows(pd.DataFrame(index=test), 2 * MOST_ROWS, run.recipe.seed).index
-        need_ready(run)
-        report("Scoring the test rows")
-        recipes = {
-            f"Baseline {validation.metric}": baseline_of(run.recipe),
-            f"Recipe {validation.metric}": run.recipe,
-        }
-        tasks = [(recipe, Partition(validation.rows, held, {})) for recipe in recipes.values()]
-        scores = dict(zip(recipes, validation.score_folds(tasks, list(MODELS)), strict=True))
-        fitted = len(validation.fold_run(*tasks[-1]).stage().features)
-        basis = (
-            f"The recipe's models are fitted on {fitted:,} of {validation.available:,} training "
-            f"rows, and scored on {len(held):,} of {len(test):,} test rows."
+
+class FinalScores(NamedTuple):
+    table: pd.DataFrame
+    basis: str
+    mistakes: dict[str, Mistakes]
+    rare: RareClass | None
+
+
+def score_test_rows(run: Run) -> FinalScores:
+    """The one look at the test rows."""
+    return run.remember("test scores", lambda: _score_test_rows(run))
+
+
+def _score_test_rows(run: Run) -> FinalScores:
+    validation, test, models = CrossValidation(run), run.start.rows.test, list(MODELS)
+    held = sample_rows(pd.DataFrame(index=test), 2 * MOST_ROWS, run.recipe.seed).index
+    need_ready(run)
+    report("Scoring the test rows")
+    fold = Partition(validation.rows, held, {})
+    baseline, ours = for_each_fold(
+        lambda recipe: validation.fit_fold(recipe, fold, models),
+        [baseline_of(run.recipe), run.recipe],
+    )
+    if not ours.models:
+        raise PrepError(
+            f"{quote(run.roles.target)} has one value in all training rows, so a model can learn "
+            "nothing. Choose another target or split."
         )
-        return pd.DataFrame(scores).rename(MODELS).rename_axis("Model").reset_index(), basis
-
-    return run.remember("test scores", score)
+    mistakes = {name: mistakes_of(run, [ours], name) for name in models}
+    return FinalScores(
+        _scores_table(validation.metric, baseline.scores(models), ours.scores(models), mistakes),
+        f"The recipe's models are fitted on {len(ours.y):,} of {validation.available:,} training "
+        f"rows, and scored on {len(held):,} of {len(test):,} test rows.",
+        mistakes,
+        _rare(validation, (ours,)),
+    )

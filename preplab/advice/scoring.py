@@ -1,8 +1,10 @@
 """Cross-validation in which the whole recipe is refitted inside every fold."""
 
 import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
+from preplab.engine.fitted_recipe import FittedRecipe
 from preplab.engine.readiness import obstacles
 from preplab.engine.rows import Partition
 from preplab.engine.run import Run
@@ -27,11 +30,15 @@ from preplab.runtime.words import count, quote
 from preplab.steps.operations import FittedOperation
 from preplab.steps.split import RandomSplit
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 MODELS = {
     "linear": "Linear model",
     "neighbours": "Nearest neighbours",
     "boosting": "Gradient boosting",
 }
+UNCLEAR = "no clear difference"
 MOST_ROWS, MOST_CELLS, MOST_CLASSES, FEWEST_ROWS = 10_000, 1_000_000, 50, 20
 
 
@@ -58,12 +65,35 @@ def score_model(model: Any, train: Any, y: np.ndarray, test: Any, truth: np.ndar
     """R², or AUC averaged over the classes. NaN if these rows cannot show either."""
     if len(set(truth)) < 2 or len(set(y)) < 2:
         return np.nan
-    model.fit(train, y)
+    return score_predictions(model.fit(train, y), predict(model, test), truth)
+
+
+def predict(model: Any, rows: np.ndarray) -> np.ndarray:
+    """Amounts, or a column of chances for each class."""
+    return model.predict_proba(rows) if hasattr(model, "classes_") else model.predict(rows)
+
+
+def score_predictions(model: Any, predicted: np.ndarray, truth: np.ndarray) -> float:
+    if len(set(truth)) < 2:
+        return np.nan
     if not hasattr(model, "classes_"):
-        return float(r2_score(truth, model.predict(test)))
-    chances = model.predict_proba(test)
+        return float(r2_score(truth, predicted))
     seen = [(place, label) for place, label in enumerate(model.classes_) if label in truth]
-    return float(np.mean([roc_auc_score(truth == c, chances[:, at]) for at, c in seen] or np.nan))
+    return float(np.mean([roc_auc_score(truth == c, predicted[:, at]) for at, c in seen] or np.nan))
+
+
+@contextmanager
+def ignoring_model_warnings() -> Iterator[None]:
+    """The filters belong to the process, so this goes round the threads, not in them."""
+    with warnings.catch_warnings():
+        for unscaled_or_rare in (ConvergenceWarning, RuntimeWarning, UserWarning):
+            warnings.simplefilter("ignore", unscaled_or_rare)
+        yield
+
+
+def for_each_fold(work: Callable[[Item], Result], folds: Sequence[Item]) -> list[Result]:
+    with checking_only(), ignoring_model_warnings():
+        return in_threads(work, folds, "Scoring")
 
 
 def baseline_of(recipe: Recipe) -> Recipe:
@@ -72,10 +102,40 @@ def baseline_of(recipe: Recipe) -> Recipe:
     return recipe.without_steps().edit({("impute",): fill}).with_step("encode")
 
 
-def _as_matrices(*parts: pd.DataFrame) -> list[np.ndarray]:
+def as_matrices(*parts: pd.DataFrame) -> list[np.ndarray]:
     if found := obstacles(*parts):
         raise PrepError(f"A model would refuse this data: {'; '.join(found)}.")
     return [part.to_numpy(dtype="float64") for part in parts]
+
+
+@dataclass(frozen=True)
+class FoldFit:
+    """What was learned in a fold, and said of its held-out `rows`.
+
+    It has no models if the rows to learn from have only one value of the target.
+    """
+
+    recipe: FittedRecipe
+    rows: pd.Index
+    train: np.ndarray
+    y: np.ndarray
+    test: np.ndarray
+    truth: np.ndarray
+    models: dict[str, Any]
+    predicted: dict[str, np.ndarray]
+
+    def scores(self, models: list[str]) -> dict[str, float]:
+        if not self.models:
+            return dict.fromkeys(models, np.nan)
+        return {m: score_predictions(self.models[m], self.predicted[m], self.truth) for m in models}
+
+
+def by_model(scores: list[dict[str, float]]) -> dict[str, np.ndarray]:
+    """Each fold's scores, as each model's."""
+    result = {name: np.array([fold[name] for fold in scores]) for name in scores[0]}
+    if any(np.isfinite(values).sum() < 2 for values in result.values()):
+        raise PrepError("The target hardly varies within the folds, so no score can be given.")
+    return result
 
 
 class CrossValidation:
@@ -115,23 +175,28 @@ class CrossValidation:
 
     def score(self, recipe: Recipe, models: list[str]) -> dict[str, np.ndarray]:
         """Each model's score in each fold."""
-        scores = self.score_folds([(recipe, fold) for fold in self.folds], models)
-        result = {name: np.array([fold[name] for fold in scores]) for name in models}
-        if any(np.isfinite(values).sum() < 2 for values in result.values()):
-            raise PrepError("The target hardly varies within the folds, so no score can be given.")
-        return result
+        return by_model(self.score_folds([(recipe, fold) for fold in self.folds], models))
+
+    def fit(self, recipe: Recipe, models: list[str]) -> list[FoldFit]:
+        """The fits that `score` rests on."""
+        return for_each_fold(lambda fold: self.fit_fold(recipe, fold, models), self.folds)
 
     def matrices(self, recipe: Recipe, fold: Partition) -> tuple[pd.Index, list[np.ndarray]]:
         """The rows that a model learns from in a fold, and its input for these and the others."""
+        return self._prepared(recipe, fold)[1:]
 
+    def _prepared(
+        self, recipe: Recipe, fold: Partition
+    ) -> tuple[FittedRecipe, pd.Index, list[np.ndarray]]:
         def remembered(operation: FittedOperation, table: pd.DataFrame) -> pd.DataFrame:
             key = key_of(operation.key, "held out", hash(fold.test.to_numpy().tobytes()))
             return self.cache.get(key, lambda: operation.transform(table))
 
         run = self.fold_run(recipe, fold)
         stage, rows = run.stage(), run.table.frame.loc[fold.test]
-        held_out = run.fitted_recipe(stage).features(rows, remembered)
-        return stage.features.index, _as_matrices(stage.output, held_out)
+        fitted = run.fitted_recipe(stage)
+        held_out = fitted.features(rows, remembered)
+        return fitted, stage.features.index, as_matrices(stage.output, held_out)
 
     def fold_run(self, recipe: Recipe, fold: Partition) -> Run:
         return Run(self.run.source, self.run.table, recipe, self.cache, fold)
@@ -139,25 +204,16 @@ class CrossValidation:
     def score_folds(
         self, tasks: list[tuple[Recipe, Partition]], models: list[str]
     ) -> list[dict[str, float]]:
-        # The filters belong to the process, so they are set round the threads, not in them.
-        with checking_only(), warnings.catch_warnings():
-            for unscaled_or_rare in (ConvergenceWarning, RuntimeWarning, UserWarning):
-                warnings.simplefilter("ignore", unscaled_or_rare)
-            return in_threads(lambda task: self._score_fold(*task, models), tasks, "Scoring")
+        return for_each_fold(lambda task: self.fit_fold(*task, models).scores(models), tasks)
 
-    def _score_fold(self, recipe: Recipe, fold: Partition, models: list[str]) -> dict[str, float]:
-        run, (rows, (train, test)) = self.run, self.matrices(recipe, fold)
+    def fit_fold(self, recipe: Recipe, fold: Partition, models: list[str]) -> FoldFit:
+        run, (fitted, rows, (train, test)) = self.run, self._prepared(recipe, fold)
         y, truth = (np.asarray(run.target(part)) for part in (rows, fold.test))
-        return {
-            name: score_model(
-                build_model(name, run.roles.task, train.shape, self.classes, recipe.seed),
-                train,
-                y,
-                test,
-                truth,
-            )
-            for name in models
-        }
+        settings = (run.roles.task, train.shape, self.classes, recipe.seed)
+        can_learn = len(set(y)) > 1
+        fits = {name: build_model(name, *settings).fit(train, y) for name in models if can_learn}
+        predicted = {name: predict(model, test) for name, model in fits.items()}
+        return FoldFit(fitted, fold.test, train, y, test, truth, fits, predicted)
 
 
 @dataclass(frozen=True)
@@ -181,5 +237,5 @@ class Estimate:
     def verdict(self) -> str:
         """For a difference in score. One under 0.001 is too small to matter, however sure."""
         if abs(self.mean) <= max(self.margin, 0.001):
-            return "no clear difference"
+            return UNCLEAR
         return "helps" if self.mean > 0 else "hurts"

@@ -5,7 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from preplab.advice import answers
 from preplab.advice.evaluate import evaluate
+from preplab.advice.reliance import reliance
 from preplab.charts import data, scores
 from preplab.charts.steps import charts_of
 from preplab.engine import ledger
@@ -29,9 +31,22 @@ def _settings(value: Any, path: str = "") -> list[tuple[str, Any]]:
 def _scores(run: Run) -> dict[str, Any]:
     try:
         found = evaluate(run)
+        columns = reliance(run, found.best)
     except PrepError as error:
         return {"refusal": str(error)}
-    return {"found": found, "chart": scores.recipe_chart(found)}
+    return {
+        "found": found,
+        "answer": answers.did_it_help(found),
+        "quality": answers.how_good(found),
+        "chart": scores.differences_chart(found),
+        "rare": found.rare and answers.rare_class(found.rare, found.best),
+        "steps": answers.each_step(found),
+        "steps_chart": scores.steps_chart(found),
+        "columns": answers.leans_on(columns),
+        "columns_basis": columns.basis,
+        "columns_chart": scores.reliance_chart(columns),
+        "worst": answers.worst_rows(found.mistakes[found.best]),
+    }
 
 
 def write_report(run: Run, path: Path) -> None:
