@@ -6,14 +6,13 @@ import streamlit as st
 from components import background, views
 from components.explore.links import caption_with_link
 from preplab.advice import answers
-from preplab.advice.evaluate import Evaluation, evaluate, score_test_rows
+from preplab.advice.evaluate import BASELINE, Evaluation, evaluate, score_test_rows
 from preplab.advice.rare_class import RareClass
 from preplab.advice.reliance import reliance
 from preplab.advice.scoring import MODELS
 from preplab.charts import scores
 from preplab.engine.run import Run
 
-BASELINE = "The baseline only fills gaps, one-hot encodes and takes dates apart."
 METRICS = {
     "R²": "R² is 1 for exact predictions, and 0 for always guessing the mean.",
     "AUC": "AUC is 1 if the classes are told apart perfectly, and 0.5 for a coin toss.",

@@ -22,13 +22,18 @@ from preplab.engine.rows import Partition
 from preplab.engine.run import Run
 from preplab.export.outputs import describe_outputs
 from preplab.portable.sampling import sample_rows
-from preplab.recipe.schema import REMOVE
+from preplab.recipe.schema import REMOVE, Edits, Recipe
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import report
 from preplab.runtime.words import quote
+from preplab.steps.derive import needed_for
 from preplab.steps.registry import STEPS
 
-WHOLE = "Whole recipe"
+WHOLE, DERIVE = "Whole recipe", "Derive"
+BASELINE = (
+    "The baseline has no derived features, and only fills gaps, one-hot encodes and takes dates "
+    "apart."
+)
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ class Evaluation:
             for step, gains in self.gains.items()
         ]
         rows += [{"Step": s} | dict.fromkeys(MODELS.values(), "needed") for s in self.needed]
-        order = [WHOLE, *(step.title for step in STEPS.values())]
+        order = [WHOLE, DERIVE, *(step.title for step in STEPS.values())]
         return pd.DataFrame(sorted(rows, key=lambda row: order.index(row["Step"])))
 
 
@@ -115,9 +120,25 @@ def need_ready(run: Run) -> None:
         raise PrepError(f"{obstacle} Scores are of the data that Export gives, so mend that first.")
 
 
+def _without_derived_features(run: Run) -> Recipe:
+    """The columns that were dropped for them come back. They stay if nothing else is left."""
+    recipe, in_file = run.recipe, run.table.as_read.columns
+    derived = [name for name in run.roles.features if name not in in_file]
+    sources = [name for name in needed_for(derived, run.table.derivations) if name in in_file]
+    edits: Edits = {
+        **{("columns", name, "role"): "drop" for name in derived},
+        **{("columns", n, "role"): REMOVE for n in sources if recipe.column(n).role == "drop"},
+    }
+    if not edits:
+        return recipe
+    plain = recipe.edit(edits)
+    return plain if run.with_recipe(plain).roles.features else recipe
+
+
 def _evaluate(run: Run) -> Evaluation:
     validation, recipe, models = CrossValidation(run), run.recipe, list(MODELS)
-    others = {WHOLE: baseline_of(recipe)}
+    plain = _without_derived_features(run)
+    others = {WHOLE: baseline_of(plain)} | ({DERIVE: plain} if plain != recipe else {})
     others |= {
         STEPS[name].title: recipe.edit({(name,): REMOVE}) for name, _ in recipe.active_steps()
     }
@@ -183,7 +204,7 @@ def _score_test_rows(run: Run) -> FinalScores:
     fold = Partition(validation.rows, held, {})
     baseline, ours = for_each_fold(
         lambda recipe: validation.fit_fold(recipe, fold, models),
-        [baseline_of(run.recipe), run.recipe],
+        [baseline_of(_without_derived_features(run)), run.recipe],
     )
     if not ours.models:
         raise PrepError(

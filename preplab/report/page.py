@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from preplab.advice import answers
-from preplab.advice.evaluate import evaluate
+from preplab.advice.evaluate import BASELINE, evaluate
 from preplab.advice.reliance import reliance
 from preplab.charts import data, scores
 from preplab.charts.steps import charts_of
@@ -36,6 +36,7 @@ def _scores(run: Run) -> dict[str, Any]:
         return {"refusal": str(error)}
     return {
         "found": found,
+        "baseline": BASELINE,
         "answer": answers.did_it_help(found),
         "quality": answers.how_good(found),
         "chart": scores.differences_chart(found),

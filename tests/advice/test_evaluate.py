@@ -181,6 +181,24 @@ def test_a_derived_column_is_credited_to_its_sources_even_if_a_shuffle_divides_b
     assert set(result.leaned_on.index) == {"x0", "a", "b"} and "ratio" not in result.losses
 
 
+@pytest.mark.parametrize("source", ["feature", "drop"])
+def test_derived_features_count_as_the_recipes_work(source):
+    table = normal(200, 2).assign(y=lambda t: t["x0"] ** 2 + t["x0"] + t["x1"])
+    found = run(
+        table,
+        target=Y,
+        derive=[{"name": "curve", "formula": "x0 ** 2 + x0"}],
+        columns={"x0": {"role": source}},
+        scale={"columns": {"curve": {"method": "standard"}}},
+    )
+    result = evaluate(found)
+    stock = cross_val_score(RIDGE, table[["x0", "x1"]], table["y"], cv=folds_of(found))
+    assert result.baseline["linear"].mean == approx(stock.mean())
+    assert result.gains[WHOLE]["linear"].verdict == "helps"
+    assert result.gains["Derive"]["linear"].verdict == "helps"
+    assert list(result.steps_table()["Step"]) == [WHOLE, "Derive", "Scale"]
+
+
 def test_a_wide_table_is_narrowed_down_in_groups(monkeypatch):
     monkeypatch.setattr("preplab.advice.reliance.MOST_GROUPS", 8)
     table = normal(150, 30).assign(y=lambda t: 2 * t["x17"] + t["x4"])

@@ -74,7 +74,7 @@ def test_suggested_recipe_then_scores_and_an_offline_report(new_tab, tmp_path):
     for chart in tab.page.locator(".chart").all():  # Each is drawn when it nears the screen.
         chart.scroll_into_view_if_needed()
         expect(chart.locator(".main-svg").first).to_be_visible()
-    expect(tab.page.locator(".js-plotly-plot")).to_have_count(11)
+    expect(tab.page.locator(".js-plotly-plot")).to_have_count(13)
 
 
 def test_reading_can_be_overridden(new_tab):
