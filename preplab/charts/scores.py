@@ -149,7 +149,10 @@ def _amounts_chart(found: AmountMistakes, seed: int) -> go.Figure:
         figures.points(rows.loc[worst], figures.MARKED, "Worst rows", size=8, opacity=0.9),
         exact,
     ]
-    axis = {"type": "log" if found.units.is_relative else "linear"}
+    axis: dict[str, Any] = {}
+    if found.units.is_relative and ends[1] >= 10 * ends[0]:
+        axis = {"type": "log", "minorloglabels": "complete"}
+        axis |= {"dtick": "D2"} if ends[1] < 1000 * ends[0] else {}
     return figures.figure(
         traces,
         f"Actual {found.units.name}",
