@@ -62,6 +62,9 @@ def test_suggested_recipe_then_scores_and_an_offline_report(new_tab, tmp_path):
     tab.go("Evaluate")
     tab.press("Score the recipe")
     expect(tab.main).to_contain_text("Each step, on against off")
+    tab.open_tab("Worst rows")
+    tab.press("Open in Explore")
+    expect(tab.main).to_contain_text("10 of 120 rows")
     tab.go("Export")
     tab.main.get_by_text("More files").click()
     tab.press("Prepare report.html")
@@ -71,7 +74,7 @@ def test_suggested_recipe_then_scores_and_an_offline_report(new_tab, tmp_path):
     for chart in tab.page.locator(".chart").all():  # Each is drawn when it nears the screen.
         chart.scroll_into_view_if_needed()
         expect(chart.locator(".main-svg").first).to_be_visible()
-    expect(tab.page.locator(".js-plotly-plot")).to_have_count(11)
+    expect(tab.page.locator(".js-plotly-plot")).to_have_count(13)
 
 
 def test_reading_can_be_overridden(new_tab):
