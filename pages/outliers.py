@@ -25,7 +25,7 @@ def scatter() -> None:
     with st.container(horizontal=True):
         x, y = (
             views.pick_column(names, axis, step.name, at)
-            for at, axis in enumerate(("Across", "Up"))
+            for at, axis in enumerate(("X axis", "Y axis"))
         )
     views.chart(outliers.scatter(step, x, y), "scatter")
 

@@ -17,7 +17,7 @@ def scores(dimensions: int, arrows: bool = False) -> None:
         st.info(f"This chart needs {dimensions} components. Keep more of them.")
         return
     with st.container(horizontal=True):
-        labels = ["Across", "Up", "Depth"][:dimensions]
+        labels = ["X axis", "Y axis", "Z axis"][:dimensions]
         axes = [
             views.pick_column(names, label, step.name, at, 140) for at, label in enumerate(labels)
         ]

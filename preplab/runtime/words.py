@@ -41,7 +41,9 @@ def count(amount: float, noun: str, plural: str = "") -> str:
 
 
 def number(value: float) -> str:
-    """A number with digits that people read: `180,921`, `0.0312`."""
+    """A number with digits that people read: `180,921`, `0.0312`, and `1872`, as a year is."""
+    if 1000 <= abs(value) < 10_000:
+        return f"{value:.0f}"
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from preplab.advice.findings.finding import Finding
+from preplab.advice.rare_class import RARE_BELOW
 from preplab.advice.training import Training
 from preplab.fast.levels import level_counts
 from preplab.formula.writing import name_text
@@ -16,7 +17,6 @@ from preplab.stats.profile import spread_of
 from preplab.steps.derive import made_from
 
 LONG_TAIL = 1.0
-RARE = 0.2  # Of the share that equal classes would have.
 
 
 def _skewed_target(data: Training) -> Iterator[Finding]:
@@ -68,7 +68,7 @@ def _rare_class(data: Training) -> Iterator[Finding]:
     if not (name := data.run.roles.classes):
         return
     counts = level_counts(data.run.target(data.features.index))
-    if len(rare := counts[counts < RARE * data.rows / len(counts)]):
+    if len(rare := counts[counts < RARE_BELOW * data.rows / len(counts)]):
         label, rows = str(rare.index[-1]).removesuffix(".0"), int(rare.iloc[-1])
         others = count(len(rare) - 1, "other class is", "other classes are")
         more = f", and {others} rare too" if len(rare) > 1 else ""

@@ -1,0 +1,52 @@
+"""Each fast path against the stock call: fitting and transforming 200,000 rows."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn import preprocessing
+from sklearn.base import clone
+from sklearn.decomposition import PCA
+from sklearn.ensemble import IsolationForest
+from sklearn.feature_selection import VarianceThreshold
+from sklearn.impute import SimpleImputer
+
+from benchmarks.common import Rows, make_table, timed
+from preplab import fast
+from preplab.fast.path import STOCK
+from preplab.portable.detecting import Fences, OutlierFlag
+from preplab.portable.selecting import CorrelationSelector, VIFSelector
+
+
+def measure(folder: Path) -> Rows:
+    table = make_table(200_000)
+    holed, levels = table.select_dtypes("number"), table.select_dtypes("category")
+    numbers = holed.fillna(holed.median())
+    few = numbers.iloc[:, :8]
+    cases = [
+        (OutlierFlag(IsolationForest(contamination=0.01, random_state=0)), numbers),
+        (Fences(), numbers),
+        (SimpleImputer(strategy="median"), holed),
+        (preprocessing.OneHotEncoder(sparse_output=False, dtype=np.uint8), levels),
+        (preprocessing.OrdinalEncoder(), levels),
+        (preprocessing.TargetEncoder(), levels),
+        (VarianceThreshold(), numbers),
+        (CorrelationSelector(), numbers),
+        (VIFSelector(), numbers),
+        (preprocessing.StandardScaler(), numbers),
+        (preprocessing.MinMaxScaler(), numbers),
+        (preprocessing.MaxAbsScaler(), numbers),
+        (preprocessing.RobustScaler(), numbers),
+        (preprocessing.PowerTransformer(), few),
+        (preprocessing.QuantileTransformer(subsample=None), few),
+        (preprocessing.SplineTransformer(), few),
+        (PCA(0.95, svd_solver="covariance_eigh"), numbers),
+    ]
+    for estimator, columns in cases:
+        estimator.set_output(transform="pandas")
+        stock, ours = (
+            timed(partial(path.fit_transform, clone(estimator), columns, numbers["n0"]), 3)[0]
+            for path in (STOCK, fast.path_for(estimator, columns))
+        )
+        name = type(estimator).__name__
+        yield {"Estimator": name, "Stock": f"{stock:.2f} s", "Faster by": f"{stock / ours:.1f}x"}
