@@ -16,8 +16,8 @@ from scipy import linalg, stats
 from preplab.advice.terms import Term, Terms
 from preplab.runtime.progress import report
 
-MOST_COLUMNS, SHORTLIST = 20, 300
-LEAST_GAIN = 0.01  # Of the remaining error.
+MOST_COLUMNS, SHORTLIST = 30, 300
+LEAST_GAIN = 0.005  # Of the remaining error.
 FALSE_ALARMS = 0.05
 PLAINER = (
     1.15  # How much more a product of bent terms must gain than a column that is easy to read.

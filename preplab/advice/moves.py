@@ -12,10 +12,11 @@ from preplab.engine.run import Run
 from preplab.fast.levels import levels_of
 from preplab.recipe.schema import REMOVE, Edits, Recipe
 from preplab.runtime.words import listing
+from preplab.steps.base import Step
 from preplab.steps.ordering import natural_order
 from preplab.steps.registry import STEPS
 from preplab.steps.scale import Scale
-from preplab.steps.select import Select, Variance
+from preplab.steps.select import Select
 
 Move = tuple[str, Edits]
 MOST_SPLINES = 40
@@ -62,9 +63,18 @@ def cuts(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[Mo
     if is_own:
         yield "Use PCA", {("pca",): {"variance": 0.95}}
     for step in ("pca", "select", "outliers"):
-        # Only a step that was there before, and not one that only drops constant columns.
-        if validation.run.recipe.step(step) not in (None, Select(variance=Variance())):
+        if not _does_no_harm(validation.run.recipe.step(step)):
             yield f"Turn off {STEPS[step].title}", {(step,): REMOVE}
+
+
+def _does_no_harm(step: Step | None) -> bool:
+    """It is off, or drops only constant columns and copies."""
+    if isinstance(step, Select):
+        is_gentle = not step.correlation or step.correlation.threshold > 0.99
+        return is_gentle and not (
+            step.vif or step.best_k or (step.variance and step.variance.threshold)
+        )
+    return step is None
 
 
 def on_all_rows(validation: CrossValidation, recipe: Recipe) -> Run:

@@ -50,7 +50,7 @@ def test_run_writes_every_file_and_they_work_without_preplab():
         test["PC1"].tolist()
     )
     body = (out / "report.html").read_text(encoding="utf-8").partition("<body>")[2]
-    assert AWKWARD[1] not in body and body.count("<script") == body.count("</script>") == 14
+    assert AWKWARD[1] not in body and body.count("<script") == body.count("</script>") == 16
 
 
 def test_a_refused_run_leaves_nothing_and_never_overwrites_its_input():

@@ -15,9 +15,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def change_the_test_rows(job):
     table, kinds, recipe = job
     recipe["split"] = recipe["split"] or {"method": "random"}
+    for rule in recipe["filter"]:  # One for all rows would give the changed table another split.
+        rule["rows"] = "train"
     first, parts = finished(table, recipe)
     held, changed = first.stage().rows.test, table.copy()
     other = {"number": 987.5, "category": "unseen", "date": pd.Timestamp("1999-09-09 09:09")}
+    other["text"] = "words that no training row has"
     for name, kind in kinds.items():
         changed[name] = changed[name].astype(object)
         changed.loc[held, name] = other[kind]
