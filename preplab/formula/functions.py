@@ -248,7 +248,7 @@ def _split(x: Value, separator: Value, place: Value) -> Value:
         raise fault_at(
             (place if mark else separator).node, "`split` needs a separator, and counts from 1."
         )
-    pieces = f"{_text(x, 'split').atom}.str.split({mark!r}, regex=False)"
+    pieces = f"{_text(x, 'split').atom}.fillna('').str.split({mark!r}, regex=False)"
     return x.made(
         "text", f"{pieces}.str[{nth - (nth > 0)}].astype(str).str.strip().replace('', None)"
     )

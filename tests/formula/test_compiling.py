@@ -60,6 +60,8 @@ VALUES = {
     "contains(name, '.')": [1, 1, 0, None],
     r"extract(name, ', (\w+)\.')": ["Mr", "Dr", None, None],
     "split(name, ',', 2)": ["Mr. Ola", "Dr. An 12.5", None, None],
+    "split(town, ',', 3)": [None] * 4,
+    "cut(a, [9])": ["<9"] * 3 + [None],
     "number(split(name, ' ', -1))": [None, 12.5, None, None],
     "days(sold, date('2024-01-01'))": [60, 0.5, None, -1],
     "year(sold) + month(sold) / 100": [2024.03, 2024.01, None, 2023.12],
@@ -86,6 +88,16 @@ def column(formula, table=TABLE, types=TYPES):
 @pytest.mark.parametrize("formula", VALUES)
 def test_values(formula):
     assert column(formula) == pytest.approx(VALUES[formula])
+
+
+@pytest.mark.parametrize("formula", VALUES)
+def test_a_row_alone_gives_the_same_value_and_type(formula):
+    whole = compile_column(formula, TYPES).run(TABLE)
+    wrapped = f"length(lower({formula}))" if whole.dtype == "str" else formula
+    for place in TABLE.index:
+        row = TABLE.loc[[place]].assign(town=lambda t: t["town"].cat.remove_unused_categories())
+        pd.testing.assert_series_equal(compile_column(formula, TYPES).run(row), whole[[place]])
+        assert column(wrapped, row) == [column(wrapped)[place]]
 
 
 def test_every_function_has_a_case():
