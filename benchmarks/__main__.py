@@ -10,6 +10,7 @@ import psutil
 
 PARTS = [
     "job",
+    "paths",
     "vif",
     "reading",
     "stream",

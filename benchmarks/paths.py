@@ -34,8 +34,6 @@ def measure(folder: Path) -> Rows:
         (CorrelationSelector(), numbers),
         (VIFSelector(), numbers),
         (preprocessing.StandardScaler(), numbers),
-        (preprocessing.MinMaxScaler(), numbers),
-        (preprocessing.MaxAbsScaler(), numbers),
         (preprocessing.RobustScaler(), numbers),
         (preprocessing.PowerTransformer(), few),
         (preprocessing.QuantileTransformer(subsample=None), few),

@@ -105,6 +105,14 @@ class Run:
 
     def stage(self, name: str | None = None) -> Stage:
         """The training features after a step. By default, after all."""
+        return self._last_stage if name is None else self._stage(name)
+
+    @cached_property
+    def _last_stage(self) -> Stage:
+        """Held here too, since every exported file needs it, however small the cache."""
+        return self._stage(None)
+
+    def _stage(self, name: str | None) -> Stage:
         active = [step for step in stages_up_to(name)[1:] if self.recipe.step(step)]
         if not active:
             return self.start

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, SplineTransformer, StandardScaler
+from sklearn.preprocessing import SplineTransformer, StandardScaler
 
 from preplab.fast.path import ANY, FastPath
 from preplab.portable.detecting import Fences
@@ -51,8 +51,6 @@ class FittedInBlocks(InBlocks):
 
     handles = {
         StandardScaler: {"with_mean": ANY, "with_std": ANY},
-        MinMaxScaler: {"feature_range": ANY, "clip": ANY},
-        MaxAbsScaler: {},
     }
 
     def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:

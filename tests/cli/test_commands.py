@@ -5,11 +5,13 @@ import json
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from preplab.engine.run import Run
 from preplab.reading.options import ReadOptions
 from preplab.recipe.schema import Recipe
 from tests.helpers import (
@@ -135,3 +137,10 @@ def test_every_reading_option_can_be_stated_for_new_files():
     assert command(*words, *stated)[0] == 0
     assert pd.read_csv(out).to_dict("list") == {"x": [1250], "day": ["2024-02-01"]}
     assert "`--encoding` cannot be `klingon`" in command(*words, "--encoding", "klingon")[2]
+
+
+def test_run_fits_each_step_once():
+    with mock.patch.object(Run, "_advance", autospec=True, side_effect=Run._advance) as advance:
+        assert command("run", recipe_file(**JOB), save(shop()), "--out", fresh_path("out"))[0] == 0
+    steps = [call.args[1] for call in advance.call_args_list]
+    assert len(steps) == len(set(steps)) > 3

@@ -13,8 +13,6 @@ from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
-    MaxAbsScaler,
-    MinMaxScaler,
     OneHotEncoder,
     OrdinalEncoder,
     PowerTransformer,
@@ -108,8 +106,6 @@ CASES = {
         {"target_type": ["continuous", "multiclass"], "cv": [KFold(3)], "smooth": ["auto", 2.0]},
     ),
     StandardScaler: (holed, {"with_mean": EITHER, "with_std": EITHER}),
-    MinMaxScaler: (holed, {"feature_range": [(0, 1), (-1, 3)], "clip": EITHER}),
-    MaxAbsScaler: (holed, {}),
     RobustScaler: (
         holed,
         {"with_centering": EITHER, "quantile_range": [(25.0, 75.0), (5.0, 95.0)]},
@@ -201,9 +197,7 @@ def test_small_tables_subclasses_and_unknown_parameters_take_the_stock_call():
         assert fast.path_for(estimator, big) is STOCK
 
 
-@pytest.mark.parametrize(
-    "scaler", [StandardScaler(), MinMaxScaler(), PowerTransformer(), RobustScaler()]
-)
+@pytest.mark.parametrize("scaler", [StandardScaler(), PowerTransformer(), RobustScaler()])
 def test_many_blocks_and_groups_of_columns(scaler):
     assert_as_stock(scaler, normal(60_000, 3) * 5 + 10, normal(40_000, 3, 1))
 
