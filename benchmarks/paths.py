@@ -2,8 +2,10 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import preprocessing
 from sklearn.base import clone
 from sklearn.decomposition import PCA
@@ -23,7 +25,7 @@ def measure(folder: Path) -> Rows:
     holed, levels = table.select_dtypes("number"), table.select_dtypes("category")
     numbers = holed.fillna(holed.median())
     few = numbers.iloc[:, :8]
-    cases = [
+    cases: list[tuple[Any, pd.DataFrame]] = [
         (OutlierFlag(IsolationForest(contamination=0.01, random_state=0)), numbers),
         (Fences(), numbers),
         (SimpleImputer(strategy="median"), holed),
