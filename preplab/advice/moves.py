@@ -56,11 +56,10 @@ def moves(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[M
 
 def cuts(validation: CrossValidation, best: Callable[[], Recipe]) -> Iterator[Move]:
     """Moves towards fewer columns and steps. None may drop or mix an invented column."""
-    width = on_all_rows(validation, best()).step(Select).before.features.shape[1]
-    is_own = best().derive == validation.run.recipe.derive
-    if 8 <= width <= 150 and is_own:
-        yield f"Keep the best {width // 2} columns", {("select", "best_k"): {"k": width // 2}}
-    if is_own:
+    if best().derive == validation.run.recipe.derive:
+        width = on_all_rows(validation, best()).step(Select).before.features.shape[1]
+        if 8 <= width <= 150:
+            yield f"Keep the best {width // 2} columns", {("select", "best_k"): {"k": width // 2}}
         yield "Use PCA", {("pca",): {"variance": 0.95}}
     for step in ("pca", "select", "outliers"):
         if not _does_no_harm(validation.run.recipe.step(step)):

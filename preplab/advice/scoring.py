@@ -182,13 +182,11 @@ class CrossValidation:
         """The fits that `score` rests on."""
         return for_each_fold(lambda fold: self.fit_fold(recipe, fold, models), self.folds)
 
-    def matrices(self, recipe: Recipe, fold: Partition) -> tuple[pd.Index, list[np.ndarray]]:
-        """The rows that a model learns from in a fold, and its input for these and the others."""
-        return self._prepared(recipe, fold)[1:]
-
-    def _prepared(
+    def prepared(
         self, recipe: Recipe, fold: Partition
     ) -> tuple[FittedRecipe, pd.Index, list[np.ndarray]]:
+        """A fold's fitted recipe, the rows that a model learns from, and its two inputs."""
+
         def remembered(operation: FittedOperation, table: pd.DataFrame) -> pd.DataFrame:
             key = key_of(operation.key, "held out", hash(fold.test.to_numpy().tobytes()))
             return self.cache.get(key, lambda: operation.transform(table))
@@ -208,7 +206,7 @@ class CrossValidation:
         return for_each_fold(lambda task: self.fit_fold(*task, models).scores(models), tasks)
 
     def fit_fold(self, recipe: Recipe, fold: Partition, models: list[str]) -> FoldFit:
-        run, (fitted, rows, (train, test)) = self.run, self._prepared(recipe, fold)
+        run, (fitted, rows, (train, test)) = self.run, self.prepared(recipe, fold)
         y, truth = (np.asarray(run.target(part)) for part in (rows, fold.test))
         settings = (run.roles.task, train.shape, self.classes, recipe.seed)
         can_learn = len(set(y)) > 1

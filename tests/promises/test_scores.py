@@ -23,9 +23,9 @@ def test_a_model_gets_the_downloads_features_or_nothing(job):
     rows = Partition(found.start.rows.train, found.start.rows.test, {})
     if describe_outputs(found).obstacles:
         with pytest.raises(PrepError, match="would refuse"):
-            validation.matrices(found.recipe, rows)
+            validation.prepared(found.recipe, rows)
         return
-    learned_from, matrices = validation.matrices(found.recipe, rows)
+    _, learned_from, matrices = validation.prepared(found.recipe, rows)
     assert learned_from.equals(parts["train"].index)
     for matrix, part in zip(matrices, parts.values(), strict=True):
         np.testing.assert_array_equal(
