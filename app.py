@@ -9,6 +9,7 @@ def main() -> None:
     shell.run_page()
 
 
+server.look_up_no_address()
 app = st.App(
     main,
     routes=server.ROUTES,

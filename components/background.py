@@ -1,77 +1,140 @@
 """Waiting for background work. A click ends the wait, but not the work."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import wait as wait_for
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from components import state
+from components import state, tray
 from preplab.engine.run import START, Run, StepRun, stages_up_to
 from preplab.engine.tables import column_types, file_key, read_file
 from preplab.recipe.loading import on_its_sheet
 from preplab.recipe.matching import fit_to_columns
 from preplab.runtime import jobs
 from preplab.runtime.cache import SHARED, key_of
-from preplab.runtime.progress import Cancelled
+from preplab.runtime.errors import PrepError
+from preplab.runtime.jobs import Job, Slot
 
 Result = TypeVar("Result")
-QUIET_SECONDS = 0.5
+Work = tuple[str, str, Callable[[], object]]  # What it is for, its key, and the work itself.
 
 
 class Stop(Exception):
     """Ends a page early. Unlike `st.stop`, it lets the shell finish the sidebar."""
 
 
-def _slot(name: str) -> tuple[str, str]:
-    return state.current().id, name
+@dataclass
+class _Page:
+    """The page that is being drawn. `left` has the jobs that it did not wait for."""
+
+    name: str
+    tray: tray.Tray
+    left: list[Job] = field(default_factory=list)
 
 
-def wait(name: str, key: str, work: Callable[[], Result], inline: bool = False) -> Result:
-    """The result of some work, with progress and a way to cancel if it takes a while.
+@contextmanager
+def page(name: str) -> Iterator[None]:
+    """Round every page: its running work is shown, and what it has outdated is stopped."""
+    drawn = st.session_state["drawing"] = _Page(name, tray.Tray("waiting"))
+    yield
+    _stop_outdated()
+    drawn.tray.clear()
+    tray.watch([*drawn.left, *jobs.at_work(state.user())])
 
-    Progress floats above the page, so that nothing moves under the pointer.
-    """
-    slot, place = _slot(name), st.empty()
-    job = jobs.start(slot, key, work)
-    if not job.cancelled and not wait_for([job.future], QUIET_SECONDS).done:
-        look = None if inline else f"floating {name}"
-        with place.container(horizontal=True, vertical_alignment="center", key=look):
-            bar = st.progress(0.0)
-            st.button("Cancel", key=f"cancel {name}", on_click=job.cancel)
-        while not job.cancelled and not wait_for([job.future], 0.1).done:
-            bar.progress(min(1.0, job.done), f"{job.label}…")
-        place.empty()
-    try:
-        if not job.cancelled:
-            return job.future.result()
-    except Cancelled:
-        pass
-    with place.container(horizontal=True, vertical_alignment="center"):
+
+def _stop_outdated() -> None:
+    """Called once the page has asked again for the work that a change leaves standing."""
+    if project := state.project():
+        jobs.forget_outdated(project.id, project.revision)
+
+
+def _slot(name: str) -> Slot:
+    return Slot(state.user(), state.current().id, name)
+
+
+def _start(name: str, key: str, work: Callable[[], object]) -> Job:
+    page = st.session_state["drawing"].name
+    return jobs.start(_slot(name), key, work, page, state.current().revision)
+
+
+def forget(name: str) -> None:
+    """Let cancelled work be started again."""
+    jobs.forget(_slot(name))
+
+
+def _ends_within(job: Job, seconds: float) -> bool:
+    return not job.is_at_work or bool(wait_for([job.future], max(0, seconds)).done)
+
+
+def _is_quick(job: Job, seconds: float = tray.QUIET_SECONDS) -> bool:
+    return _ends_within(job, job.asked_at + seconds - time.monotonic())
+
+
+def _sit_out(job: Job) -> None:
+    _stop_outdated()
+    while not _ends_within(job, 0.1):
+        st.session_state["drawing"].tray.draw()
+    st.session_state["drawing"].tray.draw()
+
+
+def _result(job: Job) -> Any:
+    if not job.cancelled:
+        return jobs.result_of(job)
+    name = job.slot.purpose
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.info("Cancelled. Change a setting, undo, or run it again.")
-        st.button("Run again", key=f"again {name}", on_click=jobs.forget, args=(slot,))
+        st.button("Run again", key=f"again {name}", on_click=forget, args=(name,))
     raise Stop
 
 
+def wait(name: str, key: str, work: Callable[[], Result]) -> Result:
+    """The result of some work. If it takes a while, the tray shows it."""
+    job = _start(name, key, work)
+    if not _is_quick(job):
+        _sit_out(job)
+    with st.empty():  # Held either way, so that what follows keeps its place.
+        return _result(job)
+
+
 def on_request(
-    label: str, name: str, key: str, work: Callable[[], Result], known: Any = None, **button: Any
+    label: str,
+    name: str,
+    key: str,
+    work: Callable[[], Result],
+    known: Any = None,
+    waits: bool = True,
+    **button: Any,
 ) -> Result | None:
-    """Like `wait`, for work that starts with a button. `known` is its result, if remembered."""
-    if (
-        known is None
-        and not jobs.find(_slot(name), key)
-        and st.session_state.get(f"asked {name}") != key
-    ):
-        st.button(
-            label,
-            key=f"ask {name}",
-            on_click=st.session_state.update,
-            args=({f"asked {name}": key},),
-            **button,
-        )
+    """Work that starts with a button. `known` is its result, if remembered.
+
+    Unless it `waits`, the page goes on without the result, and is drawn again when that is there.
+    """
+    asked, place = f"asked {name}", st.empty()
+    offer = partial(place.button, label, on_click=st.session_state.update, args=({asked: key},))
+    if known is None and not jobs.find(_slot(name), key) and st.session_state.get(asked) != key:
+        offer(key=f"ask {name}", **button)
         return None
-    return wait(name, key, work, inline=True)
+    st.session_state[asked] = key
+    job = _start(name, key, work)
+    if not _is_quick(job):
+        button.update(icon="spinner", disabled=True)
+        offer(key=f"busy {name}", **button)
+        if not waits:
+            st.session_state["drawing"].left.append(job)
+            return None
+        _sit_out(job)
+        place.empty()
+    try:
+        with place:
+            return _result(job)
+    except PrepError:
+        del st.session_state[asked]  # Or every later click would try it again.
+        raise
 
 
 def open_run() -> Run:
@@ -93,23 +156,29 @@ def open_run() -> Run:
     return Run(source, table, fitting, SHARED)
 
 
-def finish(run: Run, name: str) -> None:
-    """Wait for a stage. Each has a job of its own, so a later change wastes no earlier work."""
+def _work_up_to(run: Run, name: str) -> Iterator[Work]:
+    """Each stage has a job of its own, so a later change wastes no earlier work."""
     active = [stage for stage in stages_up_to(name) if stage == START or run.recipe.step(stage)]
     done = [
         place for place, stage in enumerate(active) if run.cache.peek(run.keys[stage]) is not None
     ]
+    for stage in active[max(done, default=0) :]:
+        step = None if stage == START else run.recipe.step(stage)
+        if groundwork := step and step.groundwork(StepRun(run, stage).input):
+            yield f"{stage} groundwork", *groundwork
+        yield stage, run.keys[stage], partial(run.stage, stage)
+
+
+def finish(run: Run, name: str) -> None:
+    """Wait for a stage."""
     with st.empty():  # One place however many stages are left, or what follows would be redrawn.
-        for stage in active[max(done, default=0) :]:
-            step = None if stage == START else run.recipe.step(stage)
-            if groundwork := step and step.groundwork(StepRun(run, stage).input):
-                wait(f"{stage} groundwork", *groundwork)
-            wait(stage, run.keys[stage], partial(run.stage, stage))
+        for work in _work_up_to(run, name):
+            wait(*work)
 
 
 def try_quickly(run: Run, name: str, seconds: float) -> None:
-    """Give a stage a moment to finish, and leave it running if it needs more."""
-    if run.cache.peek(run.keys[name]) is None:
-        wait_for(
-            [jobs.start(_slot(name), run.keys[name], partial(run.stage, name)).future], seconds
-        )
+    """Give each stage up to this one a moment to finish, and leave it running if it needs more."""
+    for work in _work_up_to(run, name) if run.cache.peek(run.keys[name]) is None else ():
+        job = _start(*work)
+        if not _is_quick(job, seconds) or job.cancelled or job.future.exception():
+            return

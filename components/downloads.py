@@ -46,6 +46,6 @@ def offer(bundle: Bundle, name: str, slow: bool = False, **button: Any) -> None:
     with views.explaining():
         if slow and not path.exists():
             work = partial(downloads.provide, path)
-            background.on_request(f"Prepare {name}", name, str(path), work, **button)
+            background.on_request(f"Prepare {name}", name, str(path), work, waits=False, **button)
         if not slow or path.exists():
             link(path, **button)

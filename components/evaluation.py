@@ -94,9 +94,7 @@ def columns_that_matter(run: Run) -> None:
     if not (found := _scored(run, "See which of your columns each model leans on.")):
         return
     model = _model(found)
-    columns = background.wait(
-        "reliance", f"{run.key} {model}", lambda: reliance(run, model), inline=True
-    )
+    columns = background.wait("reliance", f"{run.key} {model}", lambda: reliance(run, model))
     chart, words = st.columns([7, 4], gap="medium")
     with words:
         st.markdown(answers.leans_on(columns))

@@ -6,22 +6,26 @@ import secrets
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import net_util
 
 from preplab.projects.project import Project
 from preplab.projects.store import ProjectStore, expire_projects
 from preplab.report.downloads import OutdatedDownload, download_path, provide
 from preplab.runtime import jobs
 from preplab.runtime.errors import PrepError
+from preplab.runtime.progress import Cancelled
 from preplab.runtime.words import plain
 
 COOKIE = "preplab_browser"
@@ -39,6 +43,15 @@ SLOW_IMPORTS = [
     "plotly.graph_objects",
     "clevercsv",
 ]
+
+
+def look_up_no_address() -> None:
+    """Streamlit asks an outside service for this machine's address, and has no setting against it.
+
+    It does so to judge a foreign origin, and for its greeting on an open interface.
+    """
+    for name in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, name, lambda: None)
 
 
 def valid_secret(value: object) -> str | None:
@@ -61,8 +74,10 @@ class BrowserCookie:
                         f"{COOKIE}={secret or secrets.token_urlsafe(32)}; Max-Age={COOKIE_SECONDS}"
                     )
                     secure = "; Secure" if scope["scheme"] == "https" else ""
+                    # Other apps on the same host have no business with the secret.
+                    path = "/" + st.get_option("server.baseUrlPath").strip("/")
                     headers.append(
-                        "set-cookie", f"{cookie}; Path=/; HttpOnly; SameSite=Lax{secure}"
+                        "set-cookie", f"{cookie}; Path={path}; HttpOnly; SameSite=Lax{secure}"
                     )
                     headers["cache-control"] = "no-store"
             await send(message)
@@ -79,19 +94,24 @@ def address_of(project: Project, path: Path) -> str:
 
 def _serve_download(request: Request) -> Response:
     secret, parts = valid_secret(request.cookies.get(COOKIE)), request.path_params
-    project = ProjectStore.of(secret).get(parts["project"]) if secret else None
+    store = ProjectStore.of(secret or secrets.token_urlsafe(32))
+    project = store.get(parts["project"])
     found = DOWNLOAD.fullmatch(parts["file"])
     if project is None or found is None:
         return _refusal("This link's project was deleted, or it belongs to another browser.", 404)
     try:
         if found["name"]:
             path = download_path(project, found["key"], found["variant"], found["name"])
-            provide(path)
+            slot = jobs.Slot(store.folder.name, project.id, path.name)
+            work = partial(provide, path)
+            jobs.result_of(jobs.start(slot, str(path), work, "export", project.revision))
             name = path.name
         else:
             path, name = project.source.path, Path(project.facts.name).name
     except PrepError as error:
         return _refusal(str(error), 410 if isinstance(error, OutdatedDownload) else 409)
+    except Cancelled:
+        return _refusal("Making this file was cancelled. Reload the page to make it again.", 409)
     return FileResponse(
         path, headers=UNCACHED, filename=name, media_type="application/octet-stream"
     )

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from components import navigation, state, uploads, views
+from components import background, navigation, state, uploads, views
+from preplab.engine.run import START
 
 HERE = Path(__file__).resolve().parent
 
@@ -16,9 +17,10 @@ def run_page() -> None:
     page = st.navigation([navigation.page(name) for name in navigation.TITLES], position="hidden")
     state.keep_project_in_address()
     navigation.draw_sidebar()
-    uploads.finish_loading()
-    with views.explaining():
-        page.run()
+    with background.page(page.url_path or START):
+        uploads.finish_loading()
+        with views.explaining():
+            page.run()
 
 
 def show_bug(error: Exception) -> bool:

@@ -33,6 +33,11 @@ def store() -> ProjectStore:
     return ProjectStore.of(secret())
 
 
+def user() -> str:
+    """Whose work a job is."""
+    return store().folder.name
+
+
 def project() -> Project | None:
     """The tab's project: the one that it has open, the one in its address, or else the latest."""
     if "project" not in st.session_state:
@@ -60,7 +65,7 @@ def current() -> Project:
 def delete(doomed: Project) -> None:
     if doomed == project():
         open_project(None)
-    jobs.cancel_all(owner=doomed.id)
+    jobs.cancel_all(doomed.id)
     doomed.delete()
 
 

@@ -16,7 +16,6 @@ from preplab.reading.options import ReadOptions
 from preplab.reading.table import Table, table_key
 from preplab.recipe.loading import LoadedRecipe, load_recipe
 from preplab.recipe.schema import Recipe
-from preplab.runtime import jobs
 from preplab.runtime.cache import SHARED, key_of
 from preplab.runtime.errors import PrepError
 
@@ -105,7 +104,7 @@ def finish_loading() -> None:
             state.tell(f"The recipe could not be matched to this file. {error}", "error")
         except background.Stop:
             place.empty()
-            jobs.forget((loading.project.id, "load"))
+            background.forget("load")
             state.tell("Cancelled, so the recipe was not matched to this file.")
     st.session_state.pop("loading", None)
 

@@ -40,6 +40,8 @@ def show_script() -> None:
             "verify",
             key,
             lambda: run.remember(("verify", key), lambda: verify(run)),
+            run.recall(("verify", key)),
+            waits=False,
             icon=":material/fact_check:",
         )
         if check:

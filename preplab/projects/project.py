@@ -1,6 +1,7 @@
 """Projects: plain folders that hold a user's file, its recipe and the undo history."""
 
 import contextlib
+import hashlib
 import json
 import os
 import shutil
@@ -92,6 +93,13 @@ class Project:
             return Remembered.model_validate_json((self.folder / "remembered.json").read_bytes())
         except (OSError, ValidationError):
             return Remembered()
+
+    @property
+    def revision(self) -> str:
+        """Changes whenever the recipe does, even one that cannot be read."""
+        with contextlib.suppress(OSError):
+            return hashlib.sha256((self.folder / "recipe.json").read_bytes()).hexdigest()
+        return ""
 
     def save(self, recipe: Recipe) -> bool:
         """Whether this changed anything."""

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from preplab.runtime.progress import report
+from preplab.runtime.progress import check
 
 Item = TypeVar("Item")
 
@@ -48,7 +48,7 @@ def stream(
             with child.stdin:
                 pickle.dump((function, arguments), child.stdin)
             while (message := pickle.load(child.stdout))[0] == "item":
-                report("")
+                check()
                 yield message[1]
         except (EOFError, pickle.UnpicklingError):
             child.wait()

@@ -3,7 +3,8 @@
 import hashlib
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import is_dataclass
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from cachetools import LRUCache
 
 from preplab.runtime import limits
 from preplab.runtime.errors import DiskError, PrepError
+from preplab.runtime.progress import check
 
 Result = TypeVar("Result")
 
@@ -39,6 +41,17 @@ def weigh(value: object) -> int:
     return sum(map(weigh, vars(value).values())) if is_dataclass(value) else 0
 
 
+@contextmanager
+def _holding(lock: Any) -> Iterator[None]:
+    """Work that waits for another thread's can still be cancelled."""
+    while not lock.acquire(timeout=0.2):
+        check()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 class Cache:
     """Least recently used results go first. A refusal is remembered like a result."""
 
@@ -60,7 +73,7 @@ class Cache:
         """The result for a key, computed once however many threads ask."""
         with self._guard:
             lock = self._locks.setdefault(key, threading.RLock())
-        with lock:
+        with _holding(lock):
             value = self.peek(key)
             if value is None:
                 try:

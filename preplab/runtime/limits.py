@@ -45,6 +45,11 @@ def memory_budget() -> int:
     return int(_setting("PREPLAB_MEMORY_MB", third_of_memory) * MEGABYTE)
 
 
+def max_jobs() -> int:
+    """Pieces of work that the app runs at once, for all users together."""
+    return max(1, int(_setting("PREPLAB_MAX_JOBS", max(8, 2 * (os.cpu_count() or 1)))))
+
+
 def expiry_days() -> float:
     """Days after which an untouched project is deleted. Zero means never."""
     return _setting("PREPLAB_EXPIRE_DAYS", 0)

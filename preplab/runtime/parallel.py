@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
-from preplab.runtime.progress import checking_only, report
+from preplab.runtime.progress import check, checking_only, report
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -46,15 +46,20 @@ def _become_worker() -> None:
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
     """Map over items on every core, in order, with a report after each."""
+
+    def unless_cancelled(item: Item) -> Result:
+        check()
+        return work(item)
+
     report(label)
     if len(items) < 2 or getattr(_local, "is_worker", False):
-        return [work(item) for item in items]
+        return list(map(unless_cancelled, items))
     with checking_only():
         context = copy_context()
     with _blas_on_one_thread(), ThreadPoolExecutor(cores(), initializer=_become_worker) as pool:
         results = []
         try:
-            for result in pool.map(lambda item: context.copy().run(work, item), items):
+            for result in pool.map(lambda item: context.copy().run(unless_cancelled, item), items):
                 results.append(result)
                 report(label, len(results) / len(items))
         finally:

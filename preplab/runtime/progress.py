@@ -32,3 +32,8 @@ def report(label: str, done: float = 0.0) -> None:
     """Say what is being done, and which share of it is finished."""
     if listener := _listener.get():
         listener(label, done)
+
+
+def check() -> None:
+    """Stop here if the work was cancelled."""
+    report("")
