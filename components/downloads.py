@@ -18,6 +18,7 @@ FORMATS = {"csv": "CSV", "parquet": "Parquet", "xlsx": "Excel"}
 
 def format_picker(**look: Any) -> str:
     options: dict[str, Any] = {"key": "format", "persist_state": "session", **look}
+    options["bind"] = "query-params"  # A reload comes back to the file that is being prepared.
     return st.segmented_control(
         "Format",
         list(FORMATS),

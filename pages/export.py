@@ -82,7 +82,9 @@ with settings:
     with st.container(gap="xsmall"):
         st.subheader("Data", anchor=False)
         form = downloads.format_picker(label_visibility="collapsed", width="stretch")
-        together = bool(run.recipe.split) and st.checkbox("One file, with a split column")
+        together = bool(run.recipe.split) and st.checkbox(
+            "One file, with a split column", key="together", bind="query-params"
+        )
         bundle, large = Bundle(run, form, together), facts.cells > QUICK_CELLS[form]
         with st.container(gap="xsmall"):
             for name in bundle.data_files:

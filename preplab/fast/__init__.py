@@ -15,6 +15,7 @@ from preplab.fast import (
     detectors,
     encoders,
     imputer,
+    model_fill,
     pca,
     selectors,
     target_encoder,
@@ -23,7 +24,18 @@ from preplab.fast import (
 from preplab.fast.path import STOCK, FastPath
 
 SMALL_CELLS = 10_000
-MODULES = (blocks, by_column, detectors, encoders, imputer, pca, selectors, target_encoder, vif)
+MODULES = (
+    blocks,
+    by_column,
+    detectors,
+    encoders,
+    imputer,
+    model_fill,
+    pca,
+    selectors,
+    target_encoder,
+    vif,
+)
 PATHS: dict[type, FastPath] = {
     kind: path for module in MODULES for path in module.PATHS for kind in path.handles
 }

@@ -9,7 +9,6 @@ from sklearn.preprocessing import SplineTransformer, StandardScaler
 
 from preplab.fast.path import ANY, FastPath
 from preplab.portable.detecting import Fences
-from preplab.portable.filling import ModelFill
 from preplab.runtime.parallel import in_threads
 
 BLOCK_CELLS = 1_500_000
@@ -25,7 +24,6 @@ class InBlocks(FastPath):
         SplineTransformer: {"n_knots": ANY, "degree": ANY, "knots": ANY},
         Fences: {"rule": ANY, "factor": ANY},
     }
-    most_rows = 16_000
 
     def transform(self, estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
         names = estimator.get_feature_names_out()
@@ -35,15 +33,8 @@ class InBlocks(FastPath):
             with config_context(working_memory=64):
                 values[:, block] = np.asarray(estimator.transform(table.iloc[block])).T
 
-        in_threads(transform_block, row_blocks(table, self.most_rows), "Transforming rows")
+        in_threads(transform_block, row_blocks(table), "Transforming rows")
         return pd.DataFrame(values.T, table.index, names, copy=False)
-
-
-class InSmallBlocks(InBlocks):
-    """So slow that progress and cancelling need finer steps."""
-
-    handles = {ModelFill: dict.fromkeys(["imputer", "columns", "sample", "random_state"], ANY)}
-    most_rows = 4000
 
 
 class FittedInBlocks(InBlocks):
@@ -64,4 +55,4 @@ class FittedInBlocks(InBlocks):
             estimator.partial_fit(table.iloc[block])
 
 
-PATHS = [InBlocks(), InSmallBlocks(), FittedInBlocks()]
+PATHS = [InBlocks(), FittedInBlocks()]

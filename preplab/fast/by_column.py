@@ -10,6 +10,7 @@ from sklearn.preprocessing import PowerTransformer, QuantileTransformer, RobustS
 
 from preplab.fast.blocks import InBlocks
 from preplab.fast.path import ANY
+from preplab.fast.power import QuickPower
 from preplab.runtime.parallel import in_threads
 
 LEARNED = {
@@ -29,8 +30,9 @@ class ByColumn(InBlocks):
     def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
         count = min(table.shape[1], 1 + table.size // 100_000)
         groups = np.array_split(np.arange(table.shape[1]), count)
+        quick = QuickPower() if type(estimator) is PowerTransformer else estimator
         fits = in_threads(
-            lambda group: clone(estimator).fit(table.iloc[:, group]), groups, "Fitting columns"
+            lambda group: clone(quick).fit(table.iloc[:, group]), groups, "Fitting columns"
         )
         rows = getattr(estimator, "n_quantiles", 2)
         estimator.fit(pd.DataFrame(0.0, table.index[:rows], table.columns))

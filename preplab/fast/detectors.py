@@ -12,7 +12,7 @@ from preplab.fast.blocks import row_blocks
 from preplab.fast.path import ANY, FastPath
 from preplab.portable.detecting import OutlierFlag
 from preplab.runtime.parallel import cores, in_threads
-from preplab.runtime.progress import report
+from preplab.runtime.progress import in_stints, report
 
 
 def fit_detector(detector: Any, table: pd.DataFrame) -> np.ndarray:
@@ -20,13 +20,24 @@ def fit_detector(detector: Any, table: pd.DataFrame) -> np.ndarray:
     if isinstance(detector, Pipeline):
         table, detector = fast.fit_transform(detector[:-1], table), detector[-1]
     report("Learning what is usual")
-    threads = {"n_jobs": cores()} if hasattr(detector, "n_jobs") and len(table) > 50_000 else {}
     values = _row_by_row(detector, table)
     del table
-    detector.set_params(**threads).fit(values).set_params(**dict.fromkeys(threads))
+    if type(detector) is IsolationForest and detector.contamination == "auto":
+        _grow(detector, values)
+    else:
+        detector.fit(values)
     if not hasattr(detector, "score_samples"):  # Local Outlier Factor has scored them in fitting.
         return detector.negative_outlier_factor_
     return _in_blocks(detector.score_samples, values)
+
+
+def _grow(forest: IsolationForest, table: pd.DataFrame) -> None:
+    """A few trees at a time, so that it can be cancelled. The trees are those of one `fit`."""
+    settings = forest.get_params()
+    forest.set_params(warm_start=True, n_jobs=cores() if len(table) > 50_000 else None)
+    for trees in in_stints(forest.n_estimators, "Growing trees", first=cores()):
+        forest.set_params(n_estimators=trees).fit(table)
+    forest.set_params(**settings)
 
 
 def _row_by_row(detector: Any, table: pd.DataFrame) -> pd.DataFrame:

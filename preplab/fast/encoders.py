@@ -1,4 +1,4 @@
-"""One-hot and ordinal encoding: of each distinct level once, then looked up for every row."""
+"""Encoding: of each distinct level once, then looked up for every row."""
 
 from typing import Any
 
@@ -8,7 +8,9 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from preplab.fast.levels import coded, level_counts
 from preplab.fast.path import ANY, FastPath
+from preplab.portable.encoding import ChoiceDummies, TextComponents
 from preplab.runtime.parallel import in_threads
+from preplab.runtime.progress import report
 
 
 def _padded(columns: dict[str, np.ndarray]) -> pd.DataFrame:
@@ -82,4 +84,17 @@ class ByLevel(FastPath):
         return pd.DataFrame(values.T, table.index, estimator.get_feature_names_out(), copy=False)
 
 
-PATHS = [ByLevel()]
+class ByCell(ByLevel):
+    """Encoders of text, which learn as they are."""
+
+    handles = {
+        ChoiceDummies: {"separator": ANY, "most": ANY},
+        TextComponents: dict.fromkeys(["vectorizer", "components", "sample", "random_state"], ANY),
+    }
+
+    def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
+        report("Reading the text")
+        estimator.fit(table)
+
+
+PATHS = [ByLevel(), ByCell()]

@@ -32,3 +32,9 @@ def correlations(table: pd.DataFrame) -> pd.DataFrame:
     products = means_and_products(table)[1]
     norms = np.sqrt(np.diag(products))
     return pd.DataFrame(products / np.outer(norms, norms), table.columns, table.columns)
+
+
+def stand_in_rows(squares: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """A few rows with mean 0, whose columns' products have these eigenvalues and eigenvectors."""
+    half = axes.T * np.sqrt(squares.clip(0) / 2)[:, None]
+    return np.vstack([half, -half])

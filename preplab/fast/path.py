@@ -26,13 +26,7 @@ class FastPath:
     handles: ClassVar[Mapping[type, Mapping[str, Any]]] = {}
 
     def accepts(self, estimator: Any, table: pd.DataFrame) -> bool:
-        allowed = self.handles[type(estimator)]
-        kind: Any = type(estimator)
-        for name, default in _defaults(kind).items():
-            value, choices = getattr(estimator, name), allowed.get(name, [default])
-            if choices is not ANY and not any(_same(value, choice) for choice in choices):
-                return False
-        return True
+        return has_only(estimator, self.handles[type(estimator)])
 
     def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
         with np.errstate(invalid="ignore", divide="ignore"):  # Empty and constant columns.
@@ -44,6 +38,15 @@ class FastPath:
     def fit_transform(self, estimator: Any, table: pd.DataFrame, y: Any) -> pd.DataFrame:
         self.fit(estimator, table, y)
         return self.transform(estimator, table)
+
+
+def has_only(estimator: Any, allowed: Mapping[str, Any]) -> bool:
+    kind: Any = type(estimator)
+    for name, default in _defaults(kind).items():
+        value, choices = getattr(estimator, name), allowed.get(name, [default])
+        if choices is not ANY and not any(_same(value, choice) for choice in choices):
+            return False
+    return True
 
 
 def _same(value: Any, choice: Any) -> bool:

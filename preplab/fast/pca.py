@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from preplab.fast.blocks import row_blocks
-from preplab.fast.moments import means_and_products
+from preplab.fast.moments import means_and_products, stand_in_rows
 from preplab.fast.path import ANY, FastPath
 from preplab.portable.projecting import SteadyPCA
 from preplab.runtime.parallel import in_threads
@@ -25,8 +25,8 @@ class FromCovariance(FastPath):
             return
         means, products = means_and_products(table)
         variances, axes = np.linalg.eigh(products / (rows - 1))
-        half = axes.T * np.sqrt(variances.clip(0) * (width - 0.5))[:, None]
-        estimator.fit(pd.DataFrame(np.vstack([half, -half]), columns=table.columns))
+        stand_ins = stand_in_rows(variances * (2 * width - 1), axes)
+        estimator.fit(pd.DataFrame(stand_ins, columns=table.columns))
         estimator.mean_, estimator.n_samples_ = means, rows
         estimator.singular_values_ = np.sqrt(estimator.explained_variance_ * (rows - 1))
 

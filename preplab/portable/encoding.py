@@ -64,8 +64,12 @@ class ChoiceDummies(TransformerMixin, BaseEstimator):
         return pieces.explode().astype("str").str.strip().replace("", None).dropna()
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        counts = {name: self._choices(X[name]).value_counts().sort_index() for name in X}
-        self.parts_ = {name: sorted(counts[name].nlargest(self.most).index) for name in X}
+        self.parts_ = {}
+        for name in X:
+            cells = X[name].astype("str").value_counts()
+            choices = self._choices(cells.index.to_series())
+            counts = cells.iloc[choices.index].groupby(choices.to_numpy()).sum()
+            self.parts_[name] = sorted(counts.nlargest(self.most).index)
         return self
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 VERSION = 2
 
 
-def _from_1(recipe: dict[str, Any]) -> dict[str, Any]:
+def _with_its_categories(recipe: dict[str, Any]) -> dict[str, Any]:
     """What was encoded as a category stays one, though it may now read as text or as numbers."""
     columns, encode = _table(recipe.get("columns")), recipe.get("encode")
     texts = [each for each in map(_table, columns.values()) if each.get("type") in (None, "text")]
@@ -17,7 +17,18 @@ def _from_1(recipe: dict[str, Any]) -> dict[str, Any]:
         if isinstance(stated := columns.get(name, {}), dict) and not stated.get("type"):
             columns = columns | {name: stated | {"type": "category"}}
             recipe = recipe | {"columns": columns}
-    return recipe | {"version": 2}
+    return recipe
+
+
+def _with_its_lof_sample(recipe: dict[str, Any]) -> dict[str, Any]:
+    """It learned from 10,000 rows, however long the table."""
+    if (outliers := _table(recipe.get("outliers"))).get("method") != "lof":
+        return recipe
+    return recipe | {"outliers": {"sample": 10_000} | outliers}
+
+
+def _from_1(recipe: dict[str, Any]) -> dict[str, Any]:
+    return _with_its_lof_sample(_with_its_categories(recipe)) | {"version": 2}
 
 
 def _table(value: Any) -> dict[str, Any]:

@@ -110,9 +110,16 @@ class Bundle:
             folder = Path(scratch) / "files"
             self.write(folder)
             with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                for place, name in enumerate(self.files):
-                    report("Packing the zip", place / len(self.files))
-                    archive.write(folder / name, name)
+                for name in self.files:
+                    _pack(folder / name, archive)
+
+
+def _pack(path: Path, archive: zipfile.ZipFile) -> None:
+    size = path.stat().st_size
+    with path.open("rb") as file, archive.open(path.name, "w", force_zip64=size > 2**30) as packed:
+        while block := file.read(2**22):
+            report(f"Packing {path.name}", file.tell() / size)
+            packed.write(block)
 
 
 def text_file(text: Callable[[], str]) -> Writer:

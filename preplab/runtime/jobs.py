@@ -3,14 +3,16 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import Any
 
 from preplab.runtime import limits, progress
 from preplab.runtime.errors import PrepError
+from preplab.runtime.interrupting import in_crew, interrupt
 
 MOST_FOR_A_USER = 4
+GRACE_SECONDS = 0.3
 WAITING = "Waiting for other work to finish"
 
 
@@ -35,25 +37,34 @@ class Job:
         self.future: Future = Future()
         self.asked_at = time.monotonic()
         self._work: Callable[[], Any] | None = work
+        self._crew: set[int] = set()
 
     @property
     def is_at_work(self) -> bool:
         return not (self.cancelled or self.future.done())
 
     def cancel(self) -> None:
-        """Stop at the next report, or before starting."""
+        """Stop before starting, or at the next report, or else by interruption."""
         with _guard:
+            if self in _running and not self.cancelled:
+                threading.Thread(target=self._insist, daemon=True).start()
             self.cancelled = True
             if self in _waiting:
                 _waiting.remove(self)
                 self._work = None
                 self.future.set_exception(progress.Cancelled())
 
+    def _insist(self) -> None:
+        pause = GRACE_SECONDS
+        while not wait([self.future], pause).done:
+            interrupt(self._crew)
+            pause = 0.05
+
     def _run(self) -> None:
         work, self._work, self.label = self._work, None, "Working"
         assert work
         try:
-            with progress.listening(self._hear):
+            with progress.listening(self._hear), in_crew(self._crew):
                 result = work()
         except BaseException as error:
             # A traceback holds the tables that were being worked on. Only a bug's is of use.

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
+from preplab.runtime.interrupting import in_crew
 from preplab.runtime.progress import check, checking_only, report
 
 Item = TypeVar("Item")
@@ -24,7 +25,7 @@ _blas_limits: list[Any] = []
 
 
 @contextmanager
-def _blas_on_one_thread() -> Iterator[None]:
+def blas_on_one_thread() -> Iterator[None]:
     """The setting is the process's, so the first to enter sets it and the last restores it."""
     with _guard:
         _blas_limits.append(
@@ -56,10 +57,12 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item], label: str
         return list(map(unless_cancelled, items))
     with checking_only():
         context = copy_context()
-    with _blas_on_one_thread(), ThreadPoolExecutor(cores(), initializer=_become_worker) as pool:
+    with blas_on_one_thread(), ThreadPoolExecutor(cores(), initializer=_become_worker) as pool:
         results = []
         try:
-            for result in pool.map(lambda item: context.copy().run(unless_cancelled, item), items):
+            for result in pool.map(
+                lambda item: context.copy().run(in_crew()(unless_cancelled), item), items
+            ):
                 results.append(result)
                 report(label, len(results) / len(items))
         finally:

@@ -1,16 +1,18 @@
 """Long work reports its progress here, and learns here that it was cancelled."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
+STINT_SECONDS = 0.6
 Listener = Callable[[str, float], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
-class Cancelled(Exception):
-    """Raised by a listener to stop the work at its next report."""
+class Cancelled(BaseException):
+    """Stops work. Like KeyboardInterrupt it is no Exception, so that no library swallows it."""
 
 
 @contextmanager
@@ -37,3 +39,14 @@ def report(label: str, done: float = 0.0) -> None:
 def check() -> None:
     """Stop here if the work was cancelled."""
     report("")
+
+
+def in_stints(total: int, label: str, first: int = 1) -> Iterator[int]:
+    """Rising counts up to `total`, with a report each time, and so spaced that one comes often."""
+    done, stint = 0, first
+    while done < total:
+        report(label, done / total)
+        start, done = time.monotonic(), min(total, done + stint)
+        yield done
+        pace = STINT_SECONDS / max(time.monotonic() - start, 1e-3)
+        stint = max(first, int(stint * min(pace, 16)))

@@ -30,9 +30,9 @@ def free_port():
 
 
 class Server:
-    def __init__(self, home, command=(sys.executable, "-m", "preplab"), folder=ROOT):
+    def __init__(self, home, command=(sys.executable, "-m", "preplab"), folder=ROOT, base=""):
         self.home, self.command, self.folder, self.port = home, command, folder, free_port()
-        self.url, self.log = f"http://127.0.0.1:{self.port}", home / "server.log"
+        self.url, self.log = f"http://127.0.0.1:{self.port}{base}", home / "server.log"
 
     def start(self):
         options = ["--server.port", str(self.port), "--server.headless", "true"]

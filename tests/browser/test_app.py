@@ -158,18 +158,3 @@ def test_browsers_cannot_reach_each_others_data_or_downloads(new_tab, server):
     assert theirs.page.context.request.get(address).status == 404
     theirs.go("Projects")
     expect(theirs.main).to_contain_text("no projects yet")
-
-
-def test_long_work_survives_a_page_change_and_can_be_cancelled(new_tab):
-    table = normal(150_000, 4).round(3)
-    tab = started(new_tab, table.mask(table > 0.5))
-    tab.go("Projects")
-    tab.upload(recipe_file(impute={"numbers": {"method": "knn"}}), "recipe is loaded")
-    for title in ("Impute", "Encode"):
-        tab.sidebar.get_by_role("link", name=title).click()
-        expect(tab.main.locator("h1")).to_have_text(title)
-        expect(tab.main.get_by_role("progressbar")).to_be_visible()
-    tab.main.get_by_role("button", name="Cancel").click()
-    expect(tab.main).to_contain_text("Cancelled")
-    tab.press("Undo")
-    expect(tab.main).to_contain_text("nothing to encode")

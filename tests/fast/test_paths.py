@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.ensemble import IsolationForest
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.model_selection import KFold
@@ -24,12 +25,15 @@ from sklearn.preprocessing import (
 )
 
 from preplab import fast
+from preplab.fast.detectors import fit_detector
 from preplab.fast.path import STOCK
 from preplab.fast.rows import duplicate_rows
 from preplab.portable.detecting import Fences, OutlierFlag
-from preplab.portable.filling import ModelFill
+from preplab.portable.encoding import ChoiceDummies, TextComponents
+from preplab.portable.filling import ModelFill, SteadyKNNImputer
 from preplab.portable.projecting import SteadyPCA
 from preplab.portable.selecting import CorrelationSelector, VIFSelector
+from preplab.steps.impute import IterativeImputer
 from tests.helpers import STARTERS, assert_script_agrees, normal, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -69,6 +73,14 @@ PCA_CHOICES = {
 }
 SELECTOR_CHOICES = {"protect": [(), ["sum"], ["x0", "x1", "sum"]]}
 FOREST = make_pipeline(StandardScaler(), IsolationForest(n_estimators=5, random_state=0))
+FILLS = [
+    SteadyKNNImputer(),
+    SteadyKNNImputer(n_neighbors=60),
+    IterativeImputer(max_iter=3, random_state=0),
+    IterativeImputer(max_iter=2, n_nearest_features=2, random_state=0),
+    IterativeImputer(max_iter=2, min_value=0),
+    KNNImputer(),
+]
 # The tables for each class, and values of its parameters: those that its path handles, and others.
 CASES = {
     SimpleImputer: (
@@ -137,7 +149,12 @@ CASES = {
     CorrelationSelector: (numbers, SELECTOR_CHOICES | {"threshold": [0.5, 0.95]}),
     VIFSelector: (numbers, SELECTOR_CHOICES | {"threshold": [1.01, 10]}),
     Fences: (holed, {"rule": ["iqr", "z_score"], "factor": [0.5, 3]}),
-    ModelFill: (holed, {"imputer": [KNNImputer()], "columns": [None, ["x1"]], "sample": [50]}),
+    ModelFill: (
+        lambda seed: [t.iloc[:, : [2, 4, 4, 8][seed % 4]] for t in with_an_empty_column(seed)],
+        {"imputer": FILLS, "columns": [None, ["x1"]], "sample": [50]},
+    ),
+    ChoiceDummies: (levels, {"separator": [";", "b"], "most": [2, 50]}),
+    TextComponents: (levels, {"vectorizer": [TfidfVectorizer(analyzer="char")], "sample": [20]}),
     OutlierFlag: (numbers, {"detector": [Fences("iqr", 0.5), FOREST]}),
 }
 
@@ -200,6 +217,30 @@ def test_small_tables_subclasses_and_unknown_parameters_take_the_stock_call():
 @pytest.mark.parametrize("scaler", [StandardScaler(), PowerTransformer(), RobustScaler()])
 def test_many_blocks_and_groups_of_columns(scaler):
     assert_as_stock(scaler, normal(60_000, 3) * 5 + 10, normal(40_000, 3, 1))
+
+
+@pytest.mark.parametrize("imputer", FILLS[:4], ids=repr)
+def test_model_fills_on_ties_collinear_columns_and_rows_with_nothing_in_common(imputer):
+    table = (normal(3000, 4) * 2).round().assign(sum=lambda t: t["x0"] + t["x1"])
+    table = table.mask(normal(3000, 5, 1).to_numpy() > 1.2)
+    table.iloc[-1] = np.nan
+    assert_as_stock(ModelFill(imputer, sample=800), table, table[::-1] + 1)
+
+
+def test_the_power_exponent_is_scipys_on_awkward_shapes():
+    bell = normal(20_000, 1)["x0"]
+    shapes = {"skewed": np.exp(2 * bell), "left": -np.exp(bell), "rare": 1.0 * (bell > 3)}
+    table = pd.DataFrame(shapes | {"holed": bell.mask(bell > 1), "heavy": bell**5})
+    table = (table - table.mean()) / table.std()
+    quick = fast.fit_transform(PowerTransformer(), table)
+    np.testing.assert_allclose(quick, PowerTransformer().fit_transform(table), 3e-7, 3e-7)
+
+
+def test_a_forest_grown_in_stints_has_the_trees_of_one_fit():
+    table, forest = normal(500, 3), IsolationForest(n_estimators=50, random_state=1)
+    grown = clone(forest)
+    assert list(fit_detector(grown, table)) == list(forest.fit(table).score_samples(table))
+    assert grown.get_params() == forest.get_params()
 
 
 def test_a_table_big_enough_for_every_path_agrees_with_the_script():

@@ -4,10 +4,14 @@ import threading
 import time
 
 import pytest
+from sklearn.base import clone
 
 from preplab.runtime import jobs, progress
 from preplab.runtime.cache import Cache
 from preplab.runtime.errors import DiskError
+from preplab.runtime.parallel import in_threads
+from preplab.steps.impute import IterativeImputer
+from tests.helpers import normal
 
 SLOT = jobs.Slot("user", "project", "step")
 
@@ -93,3 +97,20 @@ def test_work_that_waits_for_the_same_result_can_be_cancelled():
     assert isinstance(second.future.exception(10), progress.Cancelled) and first.is_at_work
     release.set()
     jobs.cancel_all()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("calls", [1, 2], ids=["in the job's thread", "in its workers"])
+def test_a_library_call_that_makes_no_reports_is_interrupted(calls):
+    table = normal(500, 5)
+    endless_fit = IterativeImputer(max_iter=10**9, tol=0)
+    begun = threading.Event()
+
+    def fit(_):
+        begun.set()
+        clone(endless_fit).fit(table.mask(table > 1))
+
+    job = jobs.start(SLOT, "fit", lambda: in_threads(fit, range(calls), "Fitting"))
+    begun.wait(10)
+    jobs.forget(SLOT)
+    assert isinstance(job.future.exception(30), progress.Cancelled)
