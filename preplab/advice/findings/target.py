@@ -1,6 +1,7 @@
-"""A target with a long tail or a rare class."""
+"""A target with a long tail or a rare class, or one whose formula loses rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +10,14 @@ from preplab.advice.rare_class import RARE_BELOW
 from preplab.advice.training import Training
 from preplab.fast.levels import level_counts
 from preplab.formula.writing import name_text
+from preplab.recipe.formulas import with_column
 from preplab.recipe.schema import REMOVE, Edits, Recipe
 from preplab.runtime.names import unique_names
-from preplab.runtime.words import count, number, quote
+from preplab.runtime.words import count, join, number, quote
 from preplab.stats.columns import share_text
 from preplab.stats.profile import spread_of
-from preplab.steps.derive import made_from
+from preplab.steps.derive import DerivedColumn, made_from
+from preplab.steps.table_actions import NeedTarget
 
 LONG_TAIL = 1.0
 
@@ -27,8 +30,8 @@ def _skewed_target(data: Training) -> Iterator[Finding]:
     is_coded = any(coded == name for coded, _ in data.gap_codes)
     if spread.skew < LONG_TAIL or spread.distinct <= 20 or is_coded:
         return
-    # The logarithm must exist in every row, since one with no target would be set aside.
-    if (least := run.table.frame[name].min()) < 0:
+    # Any other row that has no logarithm is named by `_lost_targets`.
+    if (least := target.min()) < 0:
         return
     function, back = ("log", "exp") if least > 0 else ("log1p", "expm1")
     if abs(logged := spread_of(getattr(np, function)(target)).skew) > spread.skew / 2:
@@ -64,6 +67,39 @@ def _skewed_target(data: Training) -> Iterator[Finding]:
     yield Finding("Skewed target", "worth fixing", "data", text, fix, edits, False, columns=[name])
 
 
+def _lost_targets(data: Training) -> Iterator[Finding]:
+    """These rows are set aside before the split, so reading them tells nothing of the test rows."""
+    run = data.run
+    target = next((each for each in run.table.derivations if each.name == run.roles.target), None)
+    if target is None or (removed := run.start.rows.removed.get(NeedTarget.reason)) is None:
+        return
+    lost = run.table.frame.loc[removed, list(target.reads)].dropna()
+    if lost.empty:
+        return
+    example = join(f"{quote(name)} is {quote(_shown(cell))}" for name, cell in lost.iloc[0].items())
+    text = (
+        f"The target's formula, {quote(target.formula)}, gives no value in "
+        f"{count(len(lost), 'row')}, such as row {lost.index[0] + 1}, where {example}. No model "
+        "is trained or tested on such rows. Change the formula on the Derive page."
+    )
+    finding = Finding(
+        "Rows lose their target", "serious", "derive", text, sure=False, columns=[target.name]
+    )
+    source = name_text(target.reads[0])
+    if target.formula == f"log({source})" and (lost > -1).all(axis=None):
+        column = DerivedColumn(name=target.name, formula=f"log1p({source})")
+        finding = replace(
+            finding,
+            fix="Use log1p",
+            edits=lambda recipe: {("derive",): with_column(recipe, column, target.name).derive},
+        )
+    yield finding
+
+
+def _shown(cell: object) -> str:
+    return number(cell) if isinstance(cell, float) else str(cell)
+
+
 def _rare_class(data: Training) -> Iterator[Finding]:
     if not (name := data.run.roles.classes):
         return
@@ -80,4 +116,4 @@ def _rare_class(data: Training) -> Iterator[Finding]:
         yield Finding("Rare class", "minor", "evaluate", text, sure=False, columns=[name])
 
 
-CHECKS = [_skewed_target, _rare_class]
+CHECKS = [_skewed_target, _lost_targets, _rare_class]
