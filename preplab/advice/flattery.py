@@ -1,21 +1,27 @@
 """Whether a random split flatters: a quick forest, scored at random and by time or by group."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor
 
-from preplab.advice.names import CODE_NAME, ENTITY_NAME
+from preplab.advice.names import (
+    BIRTH_NAME,
+    CODE_NAME,
+    ENTITY_NAME,
+    MADE_NAME,
+    PERIOD_NAME,
+    STAMP_NAME,
+    YEARS,
+)
 from preplab.advice.quick import FEWEST_ROWS, Answers, codes_of, standardised
 from preplab.advice.training import Training
 from preplab.reading.columns import ID_NAME
+from preplab.reading.numbers import is_whole
 from preplab.runtime.parallel import in_threads
 from preplab.stats.profile import is_ordered, numbers_of
 
-BIRTH_NAME = re.compile(r"(?i)birth|born|(?:^|[\W_])dob$")
-STAMP_NAME = re.compile(r"(?i)^(?:date|date.?time|time.?stamp)$")
 MOST_ROWS, MOST_COLUMNS, MOST_TRIED = 3000, 12, 2
 FEWEST_GROUPS, FEWEST_UNNAMED_GROUPS, FEWEST_TIMES = 15, 50, 8
 FOLDS, STRETCHES = 4, 60
@@ -53,15 +59,36 @@ def _training_cells(data: Training, name: str) -> pd.Series:
 
 
 def _times(data: Training) -> list[str]:
-    """Dates that say when a row arose. New rows do not come in the order of their birthdays."""
-    run, shares = data.run, {}
+    """Columns that say when a row arose. New rows do not come in the order of their birthdays."""
+    run, dates, periods = data.run, {}, {}
     for name, column in run.table.columns.items():
-        is_time = column.type == "date" or (column.type == "number" and STAMP_NAME.search(name))
-        if is_time and name != run.roles.target and not BIRTH_NAME.search(name):
-            cells = run.table.frame[name].loc[data.sample.index]
-            if cells.nunique() >= FEWEST_TIMES:
-                shares[name] = cells.notna().mean()
-    return sorted((n for n in shares if shares[n] >= 0.9), key=lambda n: -shares[n])[:MOST_TRIED]
+        is_number = column.type == "number"
+        is_date = column.type == "date" or (is_number and STAMP_NAME.search(name))
+        is_period = is_number and PERIOD_NAME.search(name) and not MADE_NAME.search(name)
+        if not (is_date or is_period) or name == run.roles.target or BIRTH_NAME.search(name):
+            continue
+        cells = run.table.frame[name].loc[data.sample.index]
+        if cells.nunique() < FEWEST_TIMES or (filled := cells.notna().mean()) < 0.9:
+            continue
+        if is_date:
+            dates[name] = filled
+        elif _counts_time(_training_cells(data, name).dropna()):
+            periods[name] = filled
+    found = dates or periods
+    return sorted(found, key=lambda name: -found[name])[:MOST_TRIED]
+
+
+def _counts_time(numbers: pd.Series) -> bool:
+    """Whether the rows run in its order, or come evenly from each year, as a panel's do.
+
+    A month that starts anew each year does neither, nor does the year of a used car.
+    """
+    if not is_whole(numbers):
+        return False
+    if numbers.is_monotonic_increasing or numbers.is_monotonic_decreasing:
+        return True
+    rows = numbers.value_counts()
+    return bool(numbers.between(*YEARS).all() and rows.quantile(0.25) >= rows.quantile(0.9) / 3)
 
 
 def _groups(data: Training) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 import pandas as pd
 
 from preplab.advice.giveaways import giveaways
-from preplab.advice.names import TIME_NAME
+from preplab.advice.names import TIME_NAME, YEARS
 from preplab.advice.trials import Trials
 from preplab.engine.run import Run
 from preplab.fast.levels import level_counts
@@ -90,7 +90,7 @@ class Training:
         names = [name for name, rows in self.levels.items() if len(rows) >= 0.9 * rows.sum() >= 18]
         for name, spread in self.numbers.items():
             low, high = spread.percentiles[[0, -1]]
-            is_time = TIME_NAME.search(name) or 1700 <= low <= high <= 2100
+            is_time = TIME_NAME.search(name) or YEARS[0] <= low <= high <= YEARS[1]
             is_counter = high - low < len(self.run.table.frame) * 1.1 and not is_time
             if (
                 spread.distinct >= 0.98 * self.rows >= 20

@@ -19,7 +19,7 @@ from preplab.steps.ordering import natural_order
 from tests.helpers import FILL, STANDARD, assert_script_agrees, normal, run
 
 Y, ROWS = {"column": "y"}, 1000
-SPLIT = "A random split flatters"
+SPLIT, LOST = "A random split flatters", "Rows lose their target"
 GRADES = [f"{letter}{step}" for letter in "ABCDEFG" for step in range(1, 6)]
 
 
@@ -74,6 +74,25 @@ def test_drift_is_named_with_both_scores_and_the_fix_keeps_the_test_share(random
 def test_suggest_replaces_only_the_default_split(random, split, method):
     assert (
         suggest_recipe(run(drifting(random), target=Y, split=split)).recipe.split.method == method
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "draw", "is_time"),
+    [
+        ("year", lambda random: random.integers(2000, 2020, ROWS), True),
+        ("week", lambda _: np.arange(ROWS) // 20, True),
+        ("month", lambda _: np.arange(ROWS) // 20 % 12, False),
+        ("year", lambda random: 2020 - random.poisson(8, ROWS), False),
+        ("YearBuilt", lambda random: random.integers(2000, 2020, ROWS), False),
+    ],
+)
+def test_a_number_is_tried_as_a_time_if_it_says_when_a_row_arose(random, name, draw, is_time):
+    times = draw(random)
+    table = normal(ROWS, 1, 5).assign(**{name: times})
+    found = of_kind(SPLIT, run(table.assign(y=table["x0"] + times / times.std() * 2), target=Y))
+    assert [(each.fix, *each.columns) for each in found] == (
+        [("Split by time", name)] if is_time else []
     )
 
 
@@ -154,13 +173,24 @@ def test_a_skewed_target_is_logged_in_one_click_and_loses_no_row(random, least, 
     assert suggest_recipe(found).recipe.target.column == "y"
 
 
-def test_a_zero_among_the_test_rows_is_not_lost_to_the_logarithm(random):
+@pytest.mark.parametrize("odd", [0, -5])
+def test_a_test_row_does_not_choose_the_logarithm_and_is_named_if_it_has_none(random, odd):
     table = normal(ROWS, 2, 5)
     table["y"] = np.exp(4 + table["x0"] + random.normal(size=ROWS) / 2).round(2)
-    table.loc[run(table, target=Y, split={}).start.rows.test[0], "y"] = 0
+    row = run(table, target=Y, split={}).start.rows.test[0]
+    table.loc[row, "y"] = odd
     found = run(table, target=Y, split={})
-    (finding,) = of_kind("Skewed target", found)
-    assert not fixed(found, finding).start.rows.removed
+    logged = fixed(found, *of_kind("Skewed target", found))
+    assert logged.recipe.derive[0].formula == "log(y)"
+    (lost,) = of_kind(LOST, logged)
+    assert f"in 1 row, such as row {row + 1}, where `y` is `{odd}`" in lost.text
+    assert bool(lost.fix) == (odd == 0)
+    assert row in fixed(logged, lost).start.rows.test or not lost.fix
+
+
+def test_a_gap_in_the_file_is_no_fault_of_the_targets_formula():
+    derive = [{"name": "z", "formula": "log(y)"}]
+    assert not of_kind(LOST, run("x,y\n1,2\n2,\n3,5\n", derive=derive, target={"column": "z"}))
 
 
 def test_a_rare_class_is_named_and_has_no_fix():
