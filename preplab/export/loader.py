@@ -15,6 +15,7 @@ from preplab.codegen.printer import Printer
 from preplab.export.conversions import AS_FLOAT, CELLS, DECIMAL_COMMA, Spellings, conversion
 from preplab.export.sheet_loading import SheetMending
 from preplab.export.stored_loading import plain_cells, stored_reading
+from preplab.export.unit_check import unit_check
 from preplab.portable.sheets import duration_text
 from preplab.reading.delimited import Delimited
 from preplab.reading.formats import SelfDescribing, Workbook
@@ -84,13 +85,13 @@ class _Loader:
             )
             lines += [*self._dropping_rows(), *shown]
             lines += [f"table = table.replace({gaps[1:]!r}, np.nan)"] if gaps[1:] else []
-            return [*lines, *self._converting(conversions)]
+            return [*lines, *self._checking_and_converting(conversions)]
         types, options = self._types(conversions)
         words = [each.cells[each.values.notna()] for each in self.spellings.values()]
         if not set(gaps) <= STR_NA_VALUES or any(w.isin(STR_NA_VALUES).any() for w in words):
             options += ["keep_default_na=False", f"na_values={gaps!r}"]
         lines = self._read(options, typed=True)
-        return [*types, *lines, *self._dropping_rows(), *self._converting(conversions)]
+        return [*types, *lines, *self._dropping_rows(), *self._checking_and_converting(conversions)]
 
     def _gaps(self) -> list[str]:
         """The words that are gaps in every column that has them, the empty cell first."""
@@ -269,7 +270,13 @@ class _Loader:
             name: _with_column(code, plain[name]).replace(AS_FLOAT * 2, AS_FLOAT)
             for name, code in self._conversions([]).items()
         }
-        return [f"table = {reading.code}", *self._converting(conversions)]
+        return [f"table = {reading.code}", *self._checking_and_converting(conversions)]
+
+    def _checking_and_converting(self, conversions: dict[str, str]) -> list[str]:
+        converting = self._converting(conversions)  # First, as it has better names for the lists.
+        # A sheet's cells in per cent get their sign from `load` itself.
+        written = {n: s for n, s in self.spellings.items() if n not in self.sheet.per_cent}
+        return [*unit_check(written, self.table.columns, self.printer), *converting]
 
     def _converting(self, conversions: dict[str, str], label: str = "") -> list[str]:
         groups = defaultdict(list)

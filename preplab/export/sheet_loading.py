@@ -1,7 +1,7 @@
 """The script's lines for what pandas leaves out of a sheet: merges, per cent and durations."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -23,10 +23,14 @@ AS_HOURS = (
 
 @dataclass(frozen=True)
 class SheetMending:
-    """`edits` are expressions in CELLS, for whole columns. The rest goes by the cells' places."""
+    """`edits` are expressions in CELLS, for whole columns, such as those in `per_cent`.
+
+    The rest goes by the cells' places.
+    """
 
     book: Workbook | None = None
     edits: dict[str, str] = field(default_factory=dict)
+    per_cent: Collection[str] = ()
     has_mixed_column: bool = False
 
     @classmethod
@@ -46,7 +50,7 @@ class SheetMending:
         for name in cells if book.facts.has_durations else ():
             if cells[name].str.fullmatch(LONG_DURATION).any():
                 edits[name] = edits.get(name, CELLS) + AS_HOURS
-        return cls(book, edits, is_mixed)
+        return cls(book, edits, () if is_mixed else per_cent, is_mixed)
 
     @property
     def needs_places(self) -> bool:
@@ -75,7 +79,8 @@ class SheetMending:
         if any(last[0] >= header.first_data_row for _, last in book.merged):
             if xlsx:
                 sheet = f"get_sheet_by_name({book.sheet!r}, load_merged_cells=True)"
-                lines.append(f"sheet = pd.ExcelFile(path, engine='calamine').book.{sheet}")
+                opening = "with pd.ExcelFile(path, engine='calamine') as file:"
+                lines.append(f"{opening}\n    sheet = file.book.{sheet}")
             ranges = (
                 "sheet.merged_cell_ranges"
                 if xlsx

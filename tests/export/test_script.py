@@ -141,3 +141,16 @@ def test_load_takes_new_data_without_a_target_that_needs_converting():
     load = import_script(found).load
     assert load(found.source.path)["price"].tolist() == [10, 20, 35]
     assert lists(load(save("area\n7.5\n"))) == {"area": [7.5]}
+
+
+@pytest.mark.parametrize(
+    ("cells", "bare"),
+    [(["31%", "5%"], "0.31"), (["2,5 kg", "500 g"], "0,5"), (["1:05:30", "0:30:00"], "90")],
+)
+def test_load_refuses_a_bare_number_where_training_always_had_a_unit(cells, bare):
+    table = pd.DataFrame({"v": [*cells, "-999"], "x": 1.5})
+    found = run(table, columns={"v": {"missing": ["-999"]}})
+    load = import_script(found).load
+    assert lists(load(found.source.path)) == lists(found.table.frame)
+    with pytest.raises(ValueError, match="'v' has numbers without the unit"):
+        load(save(table.replace("-999", bare)))
