@@ -26,7 +26,7 @@ from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import Cache
 from preplab.runtime.errors import PrepError
 from preplab.steps.base import Method
-from preplab.steps.encode import Encoder
+from preplab.steps.category_encoders import Encoder
 from preplab.steps.impute import Imputer
 from preplab.steps.outliers import Detector
 from preplab.steps.scale import Scaler

@@ -4,7 +4,9 @@ import streamlit as st
 
 from components import advice, controls, forms, layout, views
 from preplab.charts import encode
-from preplab.steps.encode import DateEncoder, Encode, Encoder, Ordinal
+from preplab.steps.category_encoders import Encoder, Ordinal
+from preplab.steps.date_encoders import DateEncoder
+from preplab.steps.encode import Encode
 
 step, settings, effect = layout.step_page(Encode)
 chosen, names, texts = step.settings, encode.categories(step), encode.texts(step)

@@ -10,8 +10,10 @@ from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.recipe.schema import Recipe
 from preplab.runtime.settings import Settings, alternatives
 from preplab.steps.base import Method
+from preplab.steps.category_encoders import Encoder
+from preplab.steps.date_encoders import DateEncoder
 from preplab.steps.derive import DerivedColumn
-from preplab.steps.encode import DateEncoder, Encode, Encoder
+from preplab.steps.encode import Encode
 from preplab.steps.impute import Impute, Imputer
 from preplab.steps.outliers import Detector, PutBack
 from preplab.steps.pca import Pca

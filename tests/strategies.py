@@ -9,12 +9,14 @@ from hypothesis import strategies as st
 
 from preplab.formula.writing import name_text
 from preplab.runtime.settings import alternatives
-from preplab.steps.encode import DateEncoder, Encoder, Tfidf
+from preplab.steps.category_encoders import Encoder
+from preplab.steps.date_encoders import DateEncoder
 from preplab.steps.impute import Impute, Imputer
 from preplab.steps.outliers import Detector
 from preplab.steps.pca import Pca
 from preplab.steps.scale import Scale, Scaler
 from preplab.steps.select import FILTERS
+from preplab.steps.text_encoders import Tfidf
 from tests.helpers import AWKWARD
 
 NAMES = [

@@ -14,12 +14,14 @@ from preplab.advice.training import SAMPLE, Training
 from preplab.engine.readiness import obstacles
 from preplab.engine.run import Run
 from preplab.export.outputs import describe_outputs
+from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
 from preplab.recipe.schema import Recipe
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, join, listing
 from preplab.steps.base import Method, Path
 from preplab.steps.registry import STEPS
+from preplab.steps.text_encoders import lists_several
 
 FEWEST_TWINS = 4  # Fewer do not repay a filter in the script.
 SAME = 0.999999  # The correlation of twins, less rounding.
@@ -158,8 +160,10 @@ def _impute(data: Training) -> Advice:
 
 def _encode(data: Training) -> Advice:
     reasons = []
-    ranked = list(long_ranking(data).orders)
-    sizes = {name: len(counts) for name, counts in data.levels.items() if name not in ranked}
+    texts = {name: level_counts(data.sample[name].dropna()) for name in data.named("text")}
+    multi = [name for name, rows in (data.levels | texts).items() if lists_several(rows)]
+    ranked = [name for name in long_ranking(data).orders if name not in multi]
+    sizes = {name: len(rows) for name, rows in data.levels.items() if name not in multi + ranked}
     many = [name for name, size in sizes.items() if size >= data.many_levels]
     inputs = data.run.input(data.run.start)
     method = (
@@ -177,11 +181,14 @@ def _encode(data: Training) -> Advice:
         )
     if ranked:
         reasons.append(f"Encode {listing(ranked, 3)} as ranks: the many levels have an order.")
-    if texts := data.named("text"):
-        reasons.append(f"Turn the text in {listing(texts, 3)} into a few numbers, by TF-IDF.")
+    if multi:
+        reasons.append(f"Give each choice in {listing(multi, 3)} a dummy: a cell lists several.")
+    if prose := [name for name in texts if name not in multi]:
+        reasons.append(f"Turn the text in {listing(prose, 3)} into a few numbers, by TF-IDF.")
     if dates := data.named("date"):
         reasons.append(f"Turn {listing(dates, 3)} into year, month, day and weekday.")
     methods = dict.fromkeys(many, method) | dict.fromkeys(ranked, "ordinal")
+    methods |= dict.fromkeys(multi, "multi")
     columns = {name: {"method": each} for name, each in methods.items()}
     return Advice({"default": {"method": "one_hot"}, "columns": columns}, reasons, is_needed=True)
 

@@ -9,7 +9,8 @@ from preplab.engine.run import StepRun
 from preplab.fast.levels import level_counts, levels_of
 from preplab.reading.options import ColumnType
 from preplab.runtime.words import count, number
-from preplab.steps.encode import Encode, Encoder, OneHot
+from preplab.steps.category_encoders import Encoder, OneHot
+from preplab.steps.encode import Encode
 from preplab.steps.operations import FittedRoute
 from preplab.steps.routes import steps_of
 

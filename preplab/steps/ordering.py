@@ -4,8 +4,8 @@ import calendar
 import re
 from collections.abc import Sequence
 
-from preplab.steps.answers import answer_places
 from preplab.steps.bands import band_places
+from preplab.steps.survey_answers import answer_places
 
 # Ranks are separated by commas, and the spellings of one rank by slashes.
 SCALES = [

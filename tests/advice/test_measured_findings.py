@@ -299,3 +299,20 @@ def test_fixes_in_any_order_leave_a_recipe_that_runs(faulty, data):
     for edits in data.draw(st.permutations(fixes))[: data.draw(st.integers(2, len(fixes)))]:
         recipe = recipe.edit(edits(recipe))
     assert len(found.with_recipe(recipe).outputs()["test"])
+
+
+def test_suggest_gives_each_of_several_choices_a_dummy_and_leaves_lookalikes_whole(random):
+    levels = {
+        "likes": ["tea", "jam", "ham", "tea;jam", "jam;ham", "tea;jam;ham", None],
+        "q": ["1", "2", "3", "1,2", "1,3", "2,3", "1,2,3"],
+        "town": ["Paris, FR", "Lyon, FR", "Bonn, DE", "Ulm, DE", "Paris", "Ulm", "Lyon", "Bonn"],
+        "route": ["a/b", "b/a", "a/c", "c/a", "b/c"],
+    }
+    found = run(pd.DataFrame({name: random.choice(own, 200) for name, own in levels.items()}))
+    suggested = found.with_recipe(suggest_recipe(found).recipe)
+    methods = {name: each.method for name, each in suggested.recipe.encode.columns.items()}
+    assert methods == {"likes": "multi", "q": "multi"}
+    output, table = suggested.stage().output, found.table.frame
+    assert output["likes_jam"].sum() == table["likes"].str.contains("jam").sum()
+    assert output["q_2"].sum() == table["q"].str.contains("2").sum()
+    assert_script_agrees(suggested)

@@ -7,7 +7,7 @@ from preplab.advice.quick import standardised
 from preplab.advice.training import Training
 from preplab.advice.trials import Effect, Trials
 from preplab.runtime.words import listing
-from preplab.steps.encode import Tfidf, is_prose
+from preplab.steps.text_encoders import Tfidf, is_prose
 
 MOST_TRIED, MOST_LETTERS = 4, 1000
 
