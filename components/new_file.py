@@ -15,7 +15,7 @@ from components.reading import (
     kind_and_sheets,
 )
 from preplab.projects import attachment
-from preplab.reading.delimited import ENCODINGS
+from preplab.reading.encodings import ENCODINGS
 from preplab.reading.options import Note, ReadOptions
 from preplab.reading.source import Source
 from preplab.runtime.cache import key_of

@@ -8,9 +8,11 @@ import streamlit as st
 
 from components import columns, state, views, widgets
 from preplab.projects.project import Project
-from preplab.reading.delimited import ENCODINGS, SEPARATOR_TITLES, Delimited
+from preplab.reading.delimited import Delimited
+from preplab.reading.encodings import ENCODINGS
 from preplab.reading.formats import SelfDescribing, Workbook, contents
 from preplab.reading.options import SHEET_OPTIONS, ColumnType, ReadOptions
+from preplab.reading.separators import SEPARATOR_TITLES
 from preplab.reading.source import Source
 from preplab.reading.stored import FIXED_WIDTH
 from preplab.reading.table import UNSTATED, Table, table_key

@@ -6,7 +6,6 @@ They are tried on its distinct cells, and any cell that they get wrong is spelle
 
 from preplab.codegen.printer import Printer
 from preplab.export.date_conversions import date_conversion
-from preplab.export.measure_conversions import measure_conversion
 from preplab.export.number_conversions import number_conversion
 from preplab.export.spellings import (
     AS_FLOAT,
@@ -18,6 +17,7 @@ from preplab.export.spellings import (
     regex_edit,
     replacing,
 )
+from preplab.export.unit_conversions import unit_conversion
 from preplab.reading.columns import Column
 
 __all__ = ["AS_FLOAT", "CELLS", "DECIMAL_COMMA", "Spellings", "conversion"]
@@ -27,7 +27,7 @@ def conversion(spellings: Spellings, column: Column, printer: Printer) -> str:
     """An expression in CELLS."""
     given = column.convert.keywords
     if "unit" in given:
-        return measure_conversion(spellings, given, printer)
+        return unit_conversion(spellings, given, printer)
     if column.type == "number":
         return number_conversion(spellings, given.get("decimal", "."), printer)
     if column.type == "date":

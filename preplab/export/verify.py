@@ -15,7 +15,7 @@ from preplab.engine.run import Run
 from preplab.export.script import script
 from preplab.export.tables import write_table
 from preplab.reading.cells import to_number
-from preplab.reading.loading import TEXT
+from preplab.reading.delimited import TEXT
 from preplab.runtime.progress import report
 from preplab.runtime.words import count, listing, quote
 

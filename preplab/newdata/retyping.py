@@ -16,7 +16,6 @@ from preplab.reading.dates import century_note, order_of, read_dates
 from preplab.reading.delimited import Delimited
 from preplab.reading.grid import Grid, Layout
 from preplab.reading.judgement import FileConventions, Reading, outweighs
-from preplab.reading.measures import split_suffix
 from preplab.reading.numbers import (
     PER_CENT_SIGNS,
     decimal_evidence,
@@ -27,8 +26,9 @@ from preplab.reading.numbers import (
 )
 from preplab.reading.options import ColumnOptions, Decimal, Note, ReadOptions
 from preplab.reading.percentages import Reach, as_trained_without_signs, in_per_cent
-from preplab.reading.quantities import read_measures
+from preplab.reading.quantities import read_in_unit
 from preplab.reading.table import conventions_of
+from preplab.reading.unit_cells import split_suffix
 from preplab.runtime.words import listing, quote
 
 HEAD_ROWS = 1000
@@ -122,7 +122,7 @@ class Retyper:
         column, examples = trained.column, shapes.examples
         stated = ColumnOptions(type="number", decimal=mark, missing=trained.missing)
         if column.unit not in (None, "%"):
-            reading = self._measures(trained, examples, stated)
+            reading = self._in_trained_unit(trained, examples, stated)
         else:
             look = [cell.strip() for cell in shapes.first.values()]
             reading = read_numbers(examples, look, stated, self.dialect.conventions)
@@ -133,14 +133,14 @@ class Retyper:
         reading.notes += notes
         return reading
 
-    def _measures(
+    def _in_trained_unit(
         self, trained: TrainedColumn, examples: pd.Series, stated: ColumnOptions
     ) -> Reading:
         """In the training file's unit, and by its clock if it needed one."""
         given = trained.column.convert.keywords
         stated = stated.model_copy(update={"clock": given.get("clock")})
         amounts = Amounts.of(examples, trained.missing)
-        return read_measures(examples, amounts, given["unit"], stated, self.dialect.conventions)
+        return read_in_unit(examples, amounts, given["unit"], stated, self.dialect.conventions)
 
     def _decimal_mark(self, trained: TrainedColumn, shapes: Shapes) -> tuple[Decimal, list[Note]]:
         needs: Counter[str | None] = Counter()

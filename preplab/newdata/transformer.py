@@ -16,6 +16,7 @@ from preplab.reading.columns import Column
 from preplab.reading.delimited import Delimited
 from preplab.reading.grid import open_layout
 from preplab.reading.judgement import Reading
+from preplab.reading.layout_notes import layout_notes
 from preplab.reading.numbers import CODES_AS_NUMBERS, cast_bare
 from preplab.reading.options import ColumnOptions, ReadOptions
 from preplab.reading.precedent import Precedent
@@ -162,7 +163,7 @@ class NewDataTransformer:
                     output, found = self.transform(cells, plan)
                 seen.add(found)
                 yield output
-        seen.notes += layout.notes
+        seen.notes += layout_notes(layout)
 
     def transform(self, cells: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, Seen]:
         table, seen = self._typed(cells, plan)

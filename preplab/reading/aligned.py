@@ -7,7 +7,7 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from preplab.reading.header import BLANKS, is_value, value_columns
+from preplab.reading.rows import BLANKS, is_value, value_columns
 
 FIELD = re.compile(r'"[^"]*"|\S+')
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")

@@ -9,9 +9,9 @@ import pandas as pd
 
 from preplab.reading.cells import CURRENCY, NUMBER_GAPS, to_number, to_text
 from preplab.reading.clocks import are_times
-from preplab.reading.header import is_value
-from preplab.reading.measures import clock_parts, split_suffix, terms_of, to_measure
 from preplab.reading.numbers import is_whole
+from preplab.reading.rows import is_value
+from preplab.reading.unit_cells import clock_parts, split_suffix, terms_of, to_unit
 from preplab.reading.units import (
     COUNT,
     LENGTH,
@@ -77,7 +77,7 @@ class Amounts:
 
     def rows_in(self, unit: str) -> int:
         """How many rows name this unit, or one that converts to it."""
-        return int(self.rows[to_measure(self.text, unit).notna() & ~self.is_plain].sum())
+        return int(self.rows[to_unit(self.text, unit).notna() & ~self.is_plain].sum())
 
 
 def may_hold_amounts(look: Sequence[str]) -> bool:
@@ -126,7 +126,7 @@ def _could_be_unit(unit: str, text: pd.Series) -> bool:
     return " " not in unit and (unit[0].islower() or "/" in unit)
 
 
-def is_measure(name: str, amounts: Amounts, unit: str) -> bool:
+def is_unit(name: str, amounts: Amounts, unit: str) -> bool:
     """Whether the unit is one, and not the end of a code such as `12A`, `2XL` or `1990s`."""
     shapes = amounts.shapes
     share, is_known = shapes.rows_in(unit) / shapes.rows.sum(), family_of(unit) is not None

@@ -2,7 +2,7 @@
 
 import contextlib
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -154,12 +154,3 @@ def _into_century(dates: pd.Series, latest_year: int) -> pd.Series:
     for years in set(shifts.dropna().unique()) - {0}:
         dates = dates.mask(shifts == years, dates + pd.DateOffset(years=int(years)))
     return dates
-
-
-def convert(table: pd.DataFrame, converters: Mapping[str, Callable]) -> pd.DataFrame:
-    """Give each column its type, and number the rows from 0."""
-    columns = {
-        name: converters[name](column) if name in converters else column
-        for name, column in table.items()
-    }
-    return pd.DataFrame(columns, copy=False).reset_index(drop=True)

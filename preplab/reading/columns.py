@@ -148,7 +148,7 @@ def _as_numbers(
     conventions: FileConventions,
     notes: list[Note],
 ) -> Reading | None:
-    """As `_as_dates`, for numbers and measures."""
+    """As `_as_dates`, for numbers with or without a unit."""
     if look and not may_hold_amounts(look):
         return None
     reading = read_quantities(cells, look, stated, conventions)

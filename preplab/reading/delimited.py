@@ -1,51 +1,33 @@
-"""Delimited text: its encoding, separator and header, and its cells."""
+"""Delimited text: its dialect and header, and its cells as a whole or in blocks."""
 
 import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-import chardet
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from chardet.registry import lookup_encoding
 
-from preplab.reading.aligned import is_spaced, with_titles_whole
-from preplab.reading.loading import TEXT
+from preplab.reading.aligned import with_titles_whole
+from preplab.reading.encodings import detect_encoding, encoding_note, refuse_other_formats
 from preplab.reading.options import Note, ReadOptions
 from preplab.reading.precedent import Precedent
 from preplab.reading.quotes import swallowing_row
+from preplab.reading.separators import SEPARATOR_TITLES, SPACES, detect_separator, record_reader
 from preplab.reading.source import Packing, Source, check_packing, check_unpacked_size, check_width
 from preplab.runtime import limits
 from preplab.runtime.errors import LongRowError, PrepError, StrayQuoteError
 from preplab.runtime.words import count, quote
 
-UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-ENCODINGS = (*UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949")
-SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
-SPACES = "spaces"
-SEPARATOR_TITLES = {**SEPARATORS, " ": "space", SPACES: "runs of spaces"}
-# A letter with an accent among plain ones, or a sign such as `£` or `°`.
-LONE_ACCENT = re.compile(
-    rb"(?<![\x80-\xff])(?:[\x80\xa0-\xbf]|(?<=[A-Za-z])[\xc0-\xff]|[\xc0-\xff](?=[a-z]))"
-    rb"(?![\x80-\xff])"
-)
-OTHER_FORMATS = re.compile(
-    r'(?i)\s*(?:<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf|(?:\[\s*)?\{\s*")'
-)
-CONTROL_CODES = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-NO_TABLE = (
-    "PrepLab reads delimited text (also in .gz or .zip) and, unpacked, Excel, Parquet, "
-    "JSON records, ARFF, Stata and SPSS."
-)
+TEXT = pd.ArrowDtype(pa.string())  # pandas reads this twenty times faster than "str".
 SAMPLE_ROWS = 200
 BLOCK = 2**20
-
-csv.field_size_limit(2**31 - 1)
 
 
 class Delimited:
@@ -68,14 +50,14 @@ class Delimited:
             check_unpacked_size(source.size)
         self._lines = 0  # They are counted only if the file is to be loaded whole.
         evidence = self._telling_bytes(whole)
-        self.encoding = options.encoding or _detect_encoding(evidence, like.options.encoding)
+        self.encoding = options.encoding or detect_encoding(evidence, like.options.encoding)
         with self._text() as file:
             start = file.read(BLOCK)
-        _refuse_other_formats(start)
+        refuse_other_formats(start)
         self.first_lines = start[: BLOCK // 16].splitlines()[:SAMPLE_ROWS]
         depth = options.header_row or like.options.header_row or 0
         self.separator = (
-            options.separator or _known_separator(start, like, depth) or _detect_separator(start)
+            options.separator or _known_separator(start, like, depth) or detect_separator(start)
         )
         self.padded_quotes = f'{self.separator} "' in start
         records = self._first_records(depth)
@@ -86,7 +68,7 @@ class Delimited:
         if not self.old_mac and "\r" in start.splitlines(keepends=True)[: self.header.skip]:
             raise PrepError("The file mixes two kinds of line end above its header. Save it again.")
         if not options.encoding and not self.encoding.startswith("utf"):
-            note = _encoding_note(evidence.decode(self.encoding, "replace"), self.encoding)
+            note = encoding_note(evidence.decode(self.encoding, "replace"), self.encoding)
             expected = self.encoding == lookup_encoding(like.options.encoding or "")
             self.notes.append(Note(note.text, note.doubt and not expected))
 
@@ -133,7 +115,7 @@ class Delimited:
         return " " if self.separator == SPACES else self.separator
 
     def _reader(self, file: io.TextIOWrapper) -> Any:
-        return _records(file, self.separator, self.padded_quotes, self.quotes is not False)
+        return record_reader(file, self.separator, self.padded_quotes, self.quotes is not False)
 
     def _first_records(self, beyond: int) -> list[list[str]]:
         records = []
@@ -265,59 +247,6 @@ class Delimited:
         )
 
 
-def _detect_encoding(evidence: bytes, trained: str | None) -> str:
-    """A recipe's older encoding stands in for the others, which a short file cannot tell apart."""
-    if trained and not lookup_encoding(trained):
-        return trained  # chardet cannot weigh an encoding that it does not know.
-    older = trained if trained and lookup_encoding(trained) not in UNICODE else None
-    legacy = [older] if older else ["cp1252"] if _is_latin(evidence) else ENCODINGS[len(UNICODE) :]
-    found = chardet.detect(
-        evidence,
-        include_encodings=("ascii", *UNICODE, *legacy),
-        no_match_encoding=older or "cp1252",
-        max_bytes=len(evidence) or 1,
-        compat_names=False,
-    )["encoding"]
-    if found is None:
-        raise PrepError(f"This file is not text, so it holds no table. {NO_TABLE}")
-    return "utf-8" if found == "ascii" else found
-
-
-def _is_latin(evidence: bytes) -> bool:
-    """chardet can take a few accents for Cyrillic or Japanese, whose letters come in runs."""
-    if evidence.isascii():
-        return False
-    return len(LONE_ACCENT.findall(evidence)) > 0.7 * len(re.findall(rb"[\x80-\xff]+", evidence))
-
-
-def _encoding_note(text: str, encoding: str) -> Note:
-    """Older encodings carry no mark, so the user gets a word to judge the guess by."""
-    word = re.search(r"[A-Za-z]{0,20}[^\x00-\x7f][^\x00-\x40|]{0,20}", text)
-    example = f", which gives {quote(word[0])}" if word else ""
-    odd = encoding != "cp1252" or re.search(r"[^\x00-\x7f]{3}", text) is not None
-    return Note(
-        f"Read the text as {encoding}{example}. If that looks wrong, set the encoding.", odd
-    )
-
-
-def _refuse_other_formats(start: str) -> None:
-    if OTHER_FORMATS.match(start):
-        raise PrepError(f"This looks like HTML, XML, PDF or packed JSON. {NO_TABLE}")
-    if "\x00" in start or len(CONTROL_CODES.findall(start)) > len(start) / 50:
-        raise PrepError(
-            "This file holds NUL bytes or control codes: it is binary, "
-            "damaged or in another encoding. " + NO_TABLE
-        )
-
-
-def _records(lines: Iterable[str], separator: str, padded: bool, quoted: bool = True) -> Any:
-    if separator == SPACES:
-        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-        separator, padded = " ", True
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=separator, skipinitialspace=padded, quoting=quoting)
-
-
 def _count_lines(block: bytes) -> int:
     ending = b"\n" if b"\n" in block else b"\r"
     return int(np.count_nonzero(np.frombuffer(block, "uint8") == ord(ending)))
@@ -328,28 +257,5 @@ def _known_separator(start: str, like: Precedent, depth: int) -> str | None:
     if not (mark := like.options.separator):
         return None
     text = io.StringIO(start, newline="")
-    reader = _records(text, mark, f'{mark} "' in start)
+    reader = record_reader(text, mark, f'{mark} "' in start)
     return None if like.header_rows(list(islice(reader, depth + SAMPLE_ROWS))) is None else mark
-
-
-def _detect_separator(start: str) -> str:
-    if stated := re.match(r'(?i)"?sep=([\t,;|])', start):
-        return stated[1]
-    lines = [
-        line[:2000] for line in re.split(r"\r\n?|\n", start, maxsplit=100)[:100] if line.strip()
-    ]
-    rows = [line for line in lines if not line.startswith("#")] or lines
-    if rows[1:] and not set(rows[0]) & set(SEPARATORS):
-        commas = [line for line in rows[1:] if re.fullmatch(r"-?[\d.]+(,\d+)?", line.strip())]
-        if len(commas) == len(rows) - 1:
-            return ";"  # One named column of numbers with decimal commas.
-    if is_spaced(rows):
-        return SPACES
-    present = [mark for mark in SEPARATORS if any(mark in line for line in rows)]
-    if len(present) < 2:
-        scarce = present and sum(present[0] in line for line in rows) <= len(rows) / 4
-        return "," if not present or (scarce and present[0] not in rows[-1]) else present[0]
-    import clevercsv  # Slow to import, and most files have only one of the separators.
-
-    dialect = clevercsv.Sniffer().sniff("\n".join(rows[:40]) + "\n", delimiters=present)
-    return dialect.delimiter if dialect and dialect.delimiter else ","

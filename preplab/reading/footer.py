@@ -7,7 +7,15 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from preplab.reading.header import BLANKS, Row, filled, is_value, value_columns
+from preplab.reading.rows import (
+    BLANKS,
+    MOST_JUDGED_COLUMNS,
+    Row,
+    filled,
+    is_value,
+    text_rows,
+    value_columns,
+)
 from preplab.reading.totals import (
     AVERAGE,
     MOST_SUMMED_COLUMNS,
@@ -15,7 +23,7 @@ from preplab.reading.totals import (
     adds_up,
     is_mean,
     labelled_total,
-    numbers_of,
+    numbers_at,
 )
 
 REMARK = re.compile(
@@ -28,11 +36,6 @@ MOST_FOOTER_ROWS = 30
 TAIL_ROWS = 100
 
 
-def text_rows(table: pd.DataFrame) -> list[list[str]]:
-    cells = table.to_numpy(dtype=object, na_value="")
-    return [[str(cell).strip() for cell in row] for row in cells]
-
-
 def count_footer_rows(
     table: pd.DataFrame, width: int, decimal: str, earlier: Callable[[], Iterable[pd.DataFrame]]
 ) -> int:
@@ -40,7 +43,7 @@ def count_footer_rows(
 
     If the table is a file's last block, `earlier` reads the blocks before it.
     """
-    tail = table.iloc[-TAIL_ROWS:, :200]
+    tail = table.iloc[-TAIL_ROWS:, :MOST_JUDGED_COLUMNS]
     rows = text_rows(tail)
     body = rows[: max(1, len(rows) - MOST_FOOTER_ROWS, (len(rows) + 1) // 2)]
     typed = value_columns(body)
@@ -127,11 +130,11 @@ def _is_total(
         if labelled and block.iloc[:, column].eq(words[0]).any():
             return False  # Other rows have the label too, so it is a level or a subtotal.
         data = block[~labelled_total(block.iloc[:, column])] if labelled else block
-        numbers = numbers_of(data, places, decimal)
+        numbers = numbers_at(data, places, decimal)
         sums += np.nansum(numbers, axis=0)
         terms += (np.nan_to_num(numbers) != 0).sum(axis=0)
         counts += np.isfinite(numbers).sum(axis=0)
-    claimed = numbers_of(pd.DataFrame([row]), places, decimal)[0]
+    claimed = numbers_at(pd.DataFrame([row]), places, decimal)[0]
     if not labelled:
         return bool(np.allclose(claimed, sums, rtol=1e-4) and claimed.all() and terms.min() > 2)
     near = [other for other in near if not TOTAL.search(other[column])]

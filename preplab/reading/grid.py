@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 
 import pandas as pd
 
@@ -18,25 +17,32 @@ from preplab.portable.rows import (
 )
 from preplab.reading.asides import NOTHING, Asides, Survey, table_beside
 from preplab.reading.delimited import Delimited
-from preplab.reading.footer import TAIL_ROWS, count_footer_rows, text_rows
+from preplab.reading.footer import TAIL_ROWS, count_footer_rows
 from preplab.reading.formats import Format, SelfDescribing, Stored, Workbook, open_format
-from preplab.reading.header import Header, filled
-from preplab.reading.loading import drop_empty_rows, is_blank
-from preplab.reading.options import Note, ReadOptions
+from preplab.reading.header import Header
+from preplab.reading.options import ReadOptions
 from preplab.reading.precedent import NO_PRECEDENT, Precedent
+from preplab.reading.rows import drop_empty_rows, filled, is_blank, text_rows
 from preplab.reading.source import Source, refusing_damage
 from preplab.runtime.errors import PrepError
-from preplab.runtime.words import count, join, listing, quote
 
-# Skipped rows that have a note of their own.
+# The kinds of row that are skipped, as a note calls them.
+EMPTY, OVER_LONG, REPEATED_HEADER, FOOTER = (
+    "empty row",
+    "over-long row",
+    "repeated header",
+    "footer",
+)
 SUBTOTAL, TITLE, SECOND_TABLE, LEGEND = "subtotal", "title or note", "second table", "legend"
-UNDO = "If that is data, keep all rows (`keep_all_rows`)."
 BLOCK_CELLS = 5_000_000
 
 
 @dataclass
 class Layout:
-    """How a file was read, apart from its columns' types. The script repeats these decisions."""
+    """How a file was read, apart from its columns' types. The script repeats these decisions.
+
+    `cleanups` are the calls that dropped rows, and `skipped` counts those rows by kind.
+    """
 
     format: Format
     options: ReadOptions
@@ -52,8 +58,8 @@ class Layout:
 
     def __post_init__(self) -> None:
         if isinstance(self.format, Workbook) and self.format.empty_rows:
-            self.skipped["empty row"] = self.format.empty_rows
-            self.cleanups["empty row"] = partial(drop_empty_rows)
+            self.skipped[EMPTY] = self.format.empty_rows
+            self.cleanups[EMPTY] = partial(drop_empty_rows)
 
     @property
     def header(self) -> Header:
@@ -73,7 +79,7 @@ class Layout:
         return self._table_rows(self._drop_footer(self._first_table(rows)))
 
     def _drop_empty(self, cells: pd.DataFrame) -> pd.DataFrame:
-        return self._clean(cells, "empty row", partial(drop_empty_rows))
+        return self._clean(cells, EMPTY, partial(drop_empty_rows))
 
     def _look_for_asides(
         self, cells: pd.DataFrame, blocks: Callable[[], Iterable[pd.DataFrame]]
@@ -99,9 +105,10 @@ class Layout:
     def _drop_asides(self, cells: pd.DataFrame) -> pd.DataFrame:
         header, found = self.header, self.survey.found or NOTHING
         for which, row in enumerate(header.rows):
-            if header.width > 1 and (header.depth > 1 or not any(map(str.isdigit, row))):
-                copy = partial(drop_rows_like, cells=row)
-                cells = self._clean(cells, "repeated header", copy, which) if any(row) else cells
+            could_be_data = header.depth == 1 and any(map(str.isdigit, row))
+            if header.width > 1 and any(row) and not could_be_data:
+                cleanup = partial(drop_rows_like, cells=row)
+                cells = self._clean(cells, REPEATED_HEADER, cleanup, which)
         for which, row in enumerate(header.legends):
             if len(row) <= cells.shape[1]:
                 cells = self._clean(cells, LEGEND, partial(drop_rows_like, cells=row), which)
@@ -118,8 +125,8 @@ class Layout:
         if not self.options.keep_all_rows:
             cells = self._drop_asides(cells)
         if isinstance(self.format, Delimited) and cells.iloc[:, width:].notna().any(axis=None):
-            cells = self._clean(cells, "over-long row", partial(drop_long_rows, width=width))
-            if self.skipped["over-long row"] and not self.options.skip_long_rows:
+            cells = self._clean(cells, OVER_LONG, partial(drop_long_rows, width=width))
+            if self.skipped[OVER_LONG] and not self.options.skip_long_rows:
                 raise self.format.long_row()
         return cells.iloc[:, :width]
 
@@ -131,7 +138,7 @@ class Layout:
         if len(kept) < len(cells):
             self.skipped[what] += len(cells) - len(kept)
             self.cleanups[f"{what} {which}" if which else what] = cleanup
-            if what == "empty row":
+            if what == EMPTY:
                 self.has_rows_of_spaces |= cells.drop(index=kept.index).notna().any(axis=None)
         return kept
 
@@ -151,7 +158,7 @@ class Layout:
         self.footer = [" ".join(filled(row)) for row in text_rows(cells.tail(rows))]
         label = filled(text_rows(cells.tail(rows).head(1))[0])[0].split()[0]
         starts = "" if any(map(str.isdigit, label)) else label
-        return self._clean(cells, "footer", partial(drop_footer, rows=rows, starts=starts))
+        return self._clean(cells, FOOTER, partial(drop_footer, rows=rows, starts=starts))
 
     @property
     def _tail_rows(self) -> int:
@@ -159,7 +166,9 @@ class Layout:
         return TAIL_ROWS + (self.options.footer_rows or self.like.options.footer_rows or 0)
 
     def _rows_before(self, row: int) -> Iterator[pd.DataFrame]:
-        for block, _ in self.format.blocks(BLOCK_CELLS) if row else ():
+        if not row:
+            return
+        for block, _ in self.format.blocks(BLOCK_CELLS):
             if block.index[0] >= row:
                 return
             yield drop_empty_rows(block.loc[: row - 1])
@@ -194,63 +203,6 @@ class Layout:
             if sum(map(len, pieces)) >= rows:
                 break
         return _joined(pieces).head(rows) if pieces else pd.DataFrame()
-
-    @property
-    def notes(self) -> list[Note]:
-        notes = [*self.format.notes, *self.header.notes]
-        is_new = self.like.header is not None  # Its user expects every row to come back.
-        own = ("footer", SUBTOTAL, TITLE, SECOND_TABLE, LEGEND)
-        skipped = sorted(self.skipped.items()) if is_new else self.skipped.items()
-        if rows := [count(n, what) for what, n in skipped if n and what not in own]:
-            notes.append(Note(f"Skipped {join(rows)}.", is_new and "over-long row" in self.skipped))
-        notes += self._aside_notes(is_new)
-        if self.footer:
-            lines = f"{count(len(self.footer), 'line')} below the table"
-            notes.append(Note(f"Skipped {lines}: {listing(self.footer, 3)}.", is_new))
-        if empty := len(self.unused) - len(self.beside):
-            notes.append(Note(f"Skipped {count(empty, 'empty column')} with no name."))
-        if self.beside:
-            names = listing(self.beside, 3)
-            notes.append(Note(f"Set aside a second table on the right: {names}. {UNDO}", True))
-        renamed = [
-            f"{quote(cell) if cell.strip() else 'a blank name'} (column {place}) to {quote(name)}"
-            for place, (cell, name) in enumerate(
-                zip(self.header.cells, self.header.names(), strict=True), 1
-            )
-            if self.header.present and name != cell.strip() and name not in self.unused
-        ]
-        return [*notes, Note(f"Renamed {join(renamed)}.")] if renamed else notes
-
-    def _aside_notes(self, is_new: bool) -> list[Note]:
-        notes, found = [], self.survey.found or NOTHING
-        if self.skipped[LEGEND]:
-            rows = count(self.skipped[LEGEND], "row")
-            cells = listing(filled(self.header.legends[0]), 3)
-            notes.append(Note(f"Skipped {rows} of units or descriptions below the names: {cells}."))
-        if self.skipped[SUBTOTAL]:
-            labels = listing(chain(*found.totals.values()), 3)
-            rows = count(self.skipped[SUBTOTAL], "row")
-            notes.append(Note(f"Set aside {rows} of totals, as the sums add up: {labels}.", is_new))
-        if self.skipped[TITLE]:
-            rows = count(self.skipped[TITLE], "row")
-            text = f"Set aside {rows} with only a title or note: {listing(found.titles, 3)}."
-            notes.append(Note(text, is_new))
-        if self.skipped[SECOND_TABLE]:
-            start = quote(" ".join(filled(found.second_table)))
-            rows = count(self.skipped[SECOND_TABLE], "row")
-            notes.append(Note(f"Set aside a second table of {rows}, from {start}. {UNDO}", True))
-        if kept := [label for label in found.doubtful if not self._in_footer(label)]:
-            notes.append(
-                Note(
-                    f"Kept {listing(kept, 3)} as data. If such a row is a total or a title, "
-                    "filter it out or set the footer rows.",
-                    doubt=True,
-                )
-            )
-        return notes
-
-    def _in_footer(self, label: str) -> bool:
-        return any(label in line for line in self.footer)
 
     @property
     def summary(self) -> dict[str, str]:

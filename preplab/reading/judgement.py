@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from preplab.reading.cells import CURRENCY, NUMBER_GAPS, to_number
 from preplab.reading.options import ColumnOptions, DateOrder, Decimal, Note
+from preplab.reading.rows import BLANKS
 from preplab.runtime.words import count, listing
 
-BLANKS = frozenset(NUMBER_GAPS)
 NO_STRAYS = pd.Series(dtype="int64")
 AMOUNT = rf"{CURRENCY}? ?(-?\d[\d.,]*)"
 UNIT = r"(?: ?[^\d]{1,15})?"

@@ -1,9 +1,10 @@
 """Rows between the names and the data that explain the columns: units, or a survey's questions."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from preplab.reading.cells import NUMBER_GAPS
+from preplab.reading.rows import NO_ANSWER, is_value
 from preplab.reading.tiers import FILLER
 
 UNIT = re.compile(
@@ -11,17 +12,10 @@ UNIT = re.compile(
     r"|min|sec|hours?|days?|years?|deg ?[cf]?|pp[mb]|lbs?|ft|in|mph|bar|psi|rpm|eur|usd|gbp|chf"
     r"|percent|count|units?|number|numeric|integer|int|float|string|text|date|yyyy.*)"
 )
-NO_ANSWER = re.compile(
-    r"(?i)absent|unknown|pending|tb[acd]|refused|withheld|excused|error|invalid|n\.?[ad]\.?|n/[ad]"
-    r"|dn[fs]|not? .*|[<>].*"
-)
 
 
 def find_legends(
-    names: Sequence[str],
-    rows: Sequence[list[str]],
-    typed: Collection[int],
-    is_value: Callable[[str], bool],
+    names: Sequence[str], rows: Sequence[list[str]], typed: Collection[int]
 ) -> list[list[str]]:
     """The legends among these first rows below the names. `typed` columns hold values."""
     for place, row in enumerate(rows[:2]):

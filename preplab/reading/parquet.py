@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from preplab.reading.arrow_cells import from_arrow
 from preplab.reading.header import Header
-from preplab.reading.loading import from_arrow
 from preplab.reading.options import Note
 from preplab.reading.source import (
     Source,
@@ -48,7 +48,7 @@ class Parquet:
         stored += self.index.ranges
         folders = _partitions(self.path)
         self.partitions = {n: folders[n] for n in folders if n in wanted and n not in stored}
-        self.header = Header(0, True, (*stored, *self.partitions), ())
+        self.header = Header.of_names([*stored, *self.partitions])
         self.notes = []
         if self.index.row_numbers:
             self.notes.append(Note("Skipped the row numbers that pandas saved with the table."))

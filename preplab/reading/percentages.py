@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from preplab.reading.cells import to_number
-from preplab.reading.measures import to_measure
 from preplab.reading.options import Note, PlainPercent
+from preplab.reading.unit_cells import to_unit
 from preplab.reading.units import FRACTION
 
 ADVICE = "If that is wrong, say what its plain numbers are in the Columns tab"
@@ -46,7 +46,7 @@ def in_per_cent(
     if stated == "fractions" or (not stated and reach.has_fractions):
         how = "took numbers with no per cent sign as fractions, so 0.31 is 31 as 31% is"
         notes = [Note(how + advice, doubt=not stated)] if reach.plain else []
-        return partial(to_measure, unit="%", plain=100, **arguments), notes
+        return partial(to_unit, unit="%", plain=100, **arguments), notes
     how = "took numbers with no per cent sign as per cent, so 0.5 is 0.5%"
     is_unsure = not stated and reach.plain <= max(1, reach.signed / 10)
     notes = [Note(how + advice if is_unsure else how, is_unsure)] if reach.plain else []
@@ -61,6 +61,6 @@ def as_trained_without_signs(
     were_fractions = 0 < reach.plain <= max(1, reach.signed / 50) and reach.signed > 1
     if stated == "fractions" or (not stated and were_fractions):
         how = "has per cent signs where the training file had fractions, so 31% was read as 0.31"
-        return partial(to_measure, unit=FRACTION, **arguments), [Note(how + advice, not stated)]
+        return partial(to_unit, unit=FRACTION, **arguments), [Note(how + advice, not stated)]
     how = "has per cent signs where the training file had none, and 31% was read as 31"
     return partial(to_number, **arguments), [Note(how + advice, not stated)]

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from preplab.reading.header import Header, Row, filled, find_header, row_with_names
+from preplab.reading.header import Header, find_header
 from preplab.reading.options import INHERITED_OPTIONS, ReadOptions
+from preplab.reading.rows import Row, filled
 from preplab.reading.tiers import Spans, Tiers
 
 
@@ -37,7 +38,7 @@ class Precedent:
             for start in range(len(rows) - depth + 1)
         ]
         names = [tiers.names(place) if len(place) > 1 else rows[place.start] for place in places]
-        if named := row_with_names(names, self.names):
+        if named := _row_with_names(names, self.names):
             return places[named - 1]
         alike = not self.header.present and any(len(row) == len(cells) for row in rows)
         return range(0) if alike else None
@@ -78,3 +79,9 @@ def _label(line: str) -> str:
 
 
 NO_PRECEDENT = Precedent()
+
+
+def _row_with_names(rows: Sequence[Row], known: Collection[str]) -> int | None:
+    wanted = {name.casefold() for name in known}
+    matches = [len(wanted & {cell.casefold() for cell in row}) for row in rows]
+    return matches.index(max(matches)) + 1 if max(matches) > len(wanted) / 2 else None

@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from preplab.reading.amounts import MINUTES, Amounts, is_measure, likeliest_unit
+from preplab.reading.amounts import MINUTES, Amounts, is_unit, likeliest_unit
 from preplab.reading.cells import CURRENCY
 from preplab.reading.clocks import likeliest_clock
 from preplab.reading.judgement import FileConventions, Reading, spaced
-from preplab.reading.measures import to_measure
 from preplab.reading.numbers import currencies_in, decimal_mark, dress_notes, read_numbers
 from preplab.reading.options import ColumnOptions, Note
 from preplab.reading.percentages import Reach, in_per_cent
+from preplab.reading.unit_cells import to_unit
 from preplab.reading.units import TIME, factor, family_of
 from preplab.runtime.words import join, listing, quote
 
@@ -27,20 +27,20 @@ def read_quantities(
     """Numbers, in a unit if the cells name one."""
     if stated.unit and stated.unit != "%":
         amounts = Amounts.of(cells, stated.missing)
-        return read_measures(cells, amounts, stated.unit, stated, conventions)
+        return read_in_unit(cells, amounts, stated.unit, stated, conventions)
     shows_units = any(map(NAMES_A_UNIT.search, look))
-    if shows_units and (measures := _as_measures(cells, stated, conventions)):
-        return measures
+    if shows_units and (in_unit := _as_amounts(cells, stated, conventions)):
+        return in_unit
     reading = read_numbers(cells, look, stated, conventions)
     hides_units = not shows_units and any(map(NAMES_A_UNIT.search, reading.strays.index.tolist()))
-    if hides_units and (measures := _as_measures(cells, stated, conventions)):
-        return measures
+    if hides_units and (in_unit := _as_amounts(cells, stated, conventions)):
+        return in_unit
     if stated.unit or not (reading.bare or cells.dtype == "float64"):
         _settle_per_cent(reading, cells, stated)
     return reading
 
 
-def _as_measures(
+def _as_amounts(
     cells: pd.Series, stated: ColumnOptions, conventions: FileConventions
 ) -> Reading | None:
     if stated.unit:
@@ -50,11 +50,11 @@ def _as_measures(
     unit = likeliest_unit(shapes)
     if unit is None or unit == "%":
         return None
-    # Whoever gives the type number to cells such as `220V` has said that they are measures.
+    # Whoever gives the type number to cells such as `220V` has said that `V` is a unit.
     plain_rows = shapes.rows[shapes.is_plain].sum()
     is_demanded = stated.type == "number" and plain_rows < shapes.rows_in(unit)
-    if is_demanded or is_measure(str(cells.name), amounts, unit):
-        return read_measures(cells, amounts, unit, stated, conventions)
+    if is_demanded or is_unit(str(cells.name), amounts, unit):
+        return read_in_unit(cells, amounts, unit, stated, conventions)
     return None
 
 
@@ -68,7 +68,7 @@ def _settle_per_cent(reading: Reading, cells: pd.Series, stated: ColumnOptions) 
             reading.convert, reading.values, reading.bare = convert, convert(cells), False
 
 
-def read_measures(
+def read_in_unit(
     cells: pd.Series,
     amounts: Amounts,
     unit: str,
@@ -84,7 +84,7 @@ def read_measures(
     if family_of(unit) is TIME:
         clock = stated.clock or likeliest_clock(amounts.clocks, notes)
         arguments |= {"clock": clock} if clock else {}
-    convert: partial = partial(to_measure, unit=unit, **arguments)
+    convert: partial = partial(to_unit, unit=unit, **arguments)
     notes += [*unit_notes(amounts, unit), *dress_notes(look, decimal)]
     reading = Reading(convert(cells), convert, notes, unit=unit)
     reading.currencies = currencies_in(spaced(amounts.text))

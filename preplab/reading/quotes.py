@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from preplab.reading.header import BLANKS, Header, is_value
+from preplab.reading.header import Header
+from preplab.reading.rows import BLANKS, is_value
 
 MOST_LINES_TRIED = 50
 FEWEST_LINES_OF_TEXT = 4  # With no values to go by, a short address could pass for rows.

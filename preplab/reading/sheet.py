@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from preplab.reading.footer import text_rows
+from preplab.reading.rows import text_rows
 from preplab.reading.sheet_cells import Chunk, SheetFacts
 from preplab.reading.source import check_unpacked_size, check_width
 from preplab.reading.xlsx import Range

@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from preplab.reading.header import DWARFED, find_header
+from preplab.reading.header import find_header
 from preplab.reading.sheet import Sheet
+from preplab.reading.table_start import DWARFED
 from preplab.runtime.errors import PrepError
 
 ABOUT = re.compile(

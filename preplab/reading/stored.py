@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from preplab.portable.formats import json_records, read_arff
 from preplab.reading.aligned import column_starts, is_fixed_width
+from preplab.reading.arrow_cells import from_arrow
 from preplab.reading.delimited import Delimited
 from preplab.reading.header import Header
 from preplab.reading.isolated import stream
-from preplab.reading.loading import from_arrow
 from preplab.reading.options import Note
 from preplab.reading.source import Source, check_unpacked_size, check_width, reader_memory
 from preplab.runtime.errors import PrepError
@@ -56,7 +56,7 @@ class Stored:
         check_unpacked_size(source.size)
         memory = reader_memory(OBJECT_BYTES * source.size)
         [(table, arguments)] = stream(_read, source, kind, arguments, memory=memory)
-        header = Header(0, True, tuple(table.column_names), ())
+        header = Header.of_names(table.column_names)
         found = cls(kind, source.path, arguments, header, from_arrow(table))
         if key := arguments.get("record_path"):
             found.notes.append(Note(f"Read the records under {quote(key)}."))

@@ -13,6 +13,7 @@ from preplab.reading.delimited import Delimited
 from preplab.reading.formats import SelfDescribing
 from preplab.reading.grid import Grid, Layout, read_grid
 from preplab.reading.judgement import FileConventions
+from preplab.reading.layout_notes import layout_notes
 from preplab.reading.numbers import decimal_evidence
 from preplab.reading.options import ColumnOptions, Note, ReadOptions
 from preplab.reading.source import Source
@@ -39,7 +40,7 @@ class Table:
 
     @property
     def notes(self) -> list[Note]:
-        return [*self.layout.notes, *column_notes(self.columns.values())]
+        return [*layout_notes(self.layout), *column_notes(self.columns.values())]
 
 
 def column_notes(columns: Iterable[Column]) -> list[Note]:

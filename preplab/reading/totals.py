@@ -30,7 +30,7 @@ def labelled_total(cells: pd.Series) -> np.ndarray:
     return np.asarray(pc.is_in(text, labels)) if len(labels) else np.zeros(len(cells), dtype=bool)
 
 
-def numbers_of(rows: pd.DataFrame, places: Sequence[int], decimal: str) -> np.ndarray:
+def numbers_at(rows: pd.DataFrame, places: Sequence[int], decimal: str) -> np.ndarray:
     return np.column_stack([to_number(rows.iloc[:, place], decimal) for place in places])
 
 

@@ -1,17 +1,14 @@
-"""From a file's rows to the rows of its table."""
+"""The cells of a typed Arrow table, as a text file would have them."""
 
 import json
 from datetime import timedelta
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from preplab.portable.sheets import duration_text
 from preplab.runtime.names import tidy_names
-
-TEXT = pd.ArrowDtype(pa.string())  # pandas reads this twenty times faster than "str".
 
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:
@@ -60,25 +57,3 @@ def _period_starts(column: pa.ChunkedArray, frequency: str) -> pa.Array:
     ordinals = column.cast(pa.int64()).fill_null(pd.NaT.value).to_numpy()
     periods = pd.PeriodIndex.from_ordinals(ordinals, freq=frequency)
     return pa.array(periods.start_time.as_unit("s"))
-
-
-def is_blank(column: pd.Series) -> np.ndarray:
-    blank = column.isna()
-    if column.dtype != "float64" and not blank.all():
-        blank |= column.str.strip().eq("")
-    return blank.to_numpy(dtype=bool)
-
-
-def empty_rows(table: pd.DataFrame) -> np.ndarray:
-    """Which rows have nothing in any cell."""
-    empty = np.ones(len(table), dtype=bool)
-    for _, column in table.items():
-        if not empty.any():
-            break
-        empty[empty] = is_blank(column if empty.all() else column[empty])
-    return empty
-
-
-def drop_empty_rows(table: pd.DataFrame) -> pd.DataFrame:
-    empty = empty_rows(table)
-    return table[~empty] if empty.any() else table

@@ -71,7 +71,7 @@ def terms_of(cell: str) -> list[tuple[str, str]]:
 
 
 def term_factors(suffixes: Sequence[str], unit: str) -> list[float] | None:
-    """The factor of each term, if they fall from one to the next as in a real measure."""
+    """The factor of each term, if they fall from one to the next as in `2h 50m`."""
     family = family_of(unit) or {}
     sizes = [size_in(family, suffix) or 0 for suffix in suffixes]
     if len(sizes) > 1 and not suffixes[-1] and family in (TIME, LENGTH):
@@ -104,7 +104,7 @@ def _scaled(numbers: pd.Series, factors: pd.Series | float) -> pd.Series:
     return ((product * power).round() / power).where(product != numbers, numbers)
 
 
-def to_measure(
+def to_unit(
     column: pd.Series,
     unit: str,
     decimal: str = ".",

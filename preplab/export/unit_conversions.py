@@ -22,7 +22,7 @@ from preplab.export.spellings import (
     replacing,
 )
 from preplab.reading.cells import to_number
-from preplab.reading.measures import clock_parts, split_suffix, term_factors, terms_of
+from preplab.reading.unit_cells import clock_parts, split_suffix, term_factors, terms_of
 from preplab.reading.units import COUNT, TIME, factor, family_of, size_in
 
 Given = Mapping[str, Any]  # The arguments of the column's own converter.
@@ -30,7 +30,7 @@ Reader = Callable[[str, str], str]  # From the source of some text, and `errors=
 LENIENT = ", errors='coerce'"
 
 
-def measure_conversion(spellings: Spellings, given: Given, printer: Printer) -> str:
+def unit_conversion(spellings: Spellings, given: Given, printer: Printer) -> str:
     if spellings.cells.dtype.kind == "m":
         return _in_unit(CELLS, given["unit"])
     if spellings.cells.dtype.kind in "fiu":
