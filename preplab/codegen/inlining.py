@@ -25,7 +25,7 @@ class Definition:
     uses: frozenset[str]
 
 
-def names_in(code: str) -> frozenset[str]:
+def free_names(code: str) -> frozenset[str]:
     """The names that some code reads, less those that it binds itself."""
     read: set[str] = set()
     bound: set[str] = set()
@@ -65,7 +65,7 @@ def _index() -> tuple[dict[str, Definition], dict[str, Import]]:
             elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):
                 name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else node.name
                 source = _without_annotations(lines, node)
-                definitions[name] = Definition(source, names_in(source) - {name})
+                definitions[name] = Definition(source, free_names(source) - {name})
     return definitions, imports
 
 
@@ -81,7 +81,7 @@ def needs_of(code: str, imports: Mapping[str, Import]) -> tuple[set[Import], dic
                 visit(definitions[name].uses if name in definitions else [])
                 needed[name] = None
 
-    visit(names_in(code))
+    visit(free_names(code))
     sources = {name: definitions[name].source for name in needed if name in definitions}
     return {known[name] for name in needed if name in known}, sources
 

@@ -11,7 +11,7 @@ from sklearn.compose import make_column_selector
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from preplab.codegen.formatting import assignment, tidy
-from preplab.codegen.inlining import Import, import_lines, names_in, needs_of
+from preplab.codegen.inlining import Import, free_names, import_lines, needs_of
 from preplab.runtime.names import unique_names
 
 # The choices that a reader looks for, shown even when they are the defaults.
@@ -154,10 +154,10 @@ class Printer:
     def complete(self, *blocks: str) -> str:
         """Tidy blocks of code, below whatever they need that no earlier call has given."""
         body = "\n\n\n".join(map(tidy, filter(None, blocks)))
-        used = set(names_in(body))
+        used = set(free_names(body))
         for name in reversed(self.constants):  # Each is written in terms of earlier ones.
             if name in used and not self.constants[name].startswith(("['", '["')):
-                used |= names_in(self.constants[name])
+                used |= free_names(self.constants[name])
         constants = [name for name in self.constants if name in used - self._given]
         head = "\n".join(assignment(name, self.constants[name]) for name in constants)
         imports, helpers = needs_of(f"{head}\n{body}", self._imports)

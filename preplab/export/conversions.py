@@ -8,9 +8,7 @@ from preplab.codegen.printer import Printer
 from preplab.export.date_conversions import date_conversion
 from preplab.export.number_conversions import number_conversion
 from preplab.export.spellings import (
-    AS_FLOAT,
     CELLS,
-    DECIMAL_COMMA,
     STRIP,
     Spellings,
     helpful,
@@ -19,8 +17,6 @@ from preplab.export.spellings import (
 )
 from preplab.export.unit_conversions import unit_conversion
 from preplab.reading.columns import Column
-
-__all__ = ["AS_FLOAT", "CELLS", "DECIMAL_COMMA", "Spellings", "conversion"]
 
 
 def conversion(spellings: Spellings, column: Column, printer: Printer) -> str:

@@ -7,22 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from preplab.codegen.formatting import raw
 from preplab.codegen.printer import Printer
 from preplab.export.spellings import (
     CELLS,
+    LENIENT,
     MOST_NAMED_STRAYS,
     STRIP,
     Spellings,
     helpful,
-    raw,
     regex_edit,
     replacing,
 )
 from preplab.reading.cells import OFFSET, ORDINAL
 from preplab.reading.centuries import PANDAS_LATEST, within
 from preplab.reading.months import WORD, english_word
-
-LENIENT = ", errors='coerce'"
 
 
 def date_conversion(spellings: Spellings, given: Mapping[str, Any], printer: Printer) -> str:

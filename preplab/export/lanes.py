@@ -28,7 +28,7 @@ class Lane:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Regrouping:
     """`left_out` has the features of which nothing is left, and which no lane needs."""
 
     lanes: list[Lane]
@@ -48,7 +48,7 @@ class _Strand:
     bound_to: FittedRoute | None = None
 
 
-def plan_of(operations: Sequence[FittedOperation], final: list[str]) -> Plan:
+def regroup(operations: Sequence[FittedOperation], final: list[str]) -> Regrouping:
     """`final` has the columns after the last operation."""
     beside = [each for each in operations if each.operation.mode == "beside"]
     later = [each for each in operations if each.operation.mode != "beside"]
@@ -58,7 +58,7 @@ def plan_of(operations: Sequence[FittedOperation], final: list[str]) -> Plan:
         _follow(later.pop(0), strands)
     lanes = _lanes(strands, later[0].inputs if later else final)
     used = {name for lane in lanes for name in lane.columns}
-    return Plan(lanes, later, beside, [name for name in sources if name not in used])
+    return Regrouping(lanes, later, beside, [name for name in sources if name not in used])
 
 
 def _route_of(operation: FittedOperation) -> dict[str, FittedRoute]:

@@ -10,6 +10,7 @@ from preplab.export.spellings import (
     AS_FLOAT,
     CELLS,
     DECIMAL_COMMA,
+    LENIENT,
     MOST_NAMED_STRAYS,
     Spellings,
     helpful,
@@ -68,7 +69,7 @@ def numbers_in_text(
 
 
 def _lenient(text: str) -> str:
-    return f"pd.to_numeric({text}, errors='coerce'){AS_FLOAT}"
+    return f"pd.to_numeric({text}{LENIENT}){AS_FLOAT}"
 
 
 def _in_class(mark: str) -> str:

@@ -11,7 +11,7 @@ from preplab.codegen.printer import Code, Printer
 from preplab.engine.run import STAGES, START, Run
 from preplab.engine.stage import Stage
 from preplab.export.blocks import Block, chain_code, side_by_side
-from preplab.export.lanes import plan_of
+from preplab.export.lanes import regroup
 from preplab.export.loader import load_function
 from preplab.runtime.words import count, join, listing, quote
 from preplab.steps.base import Step
@@ -38,9 +38,9 @@ class RecipeCode:
 
     def __init__(self, run: Run, stage: Stage) -> None:
         self.run, self.stage = run, stage
-        self.plan = plan_of(stage.operations, list(stage.features))
+        self.regrouped = regroup(stage.operations, list(stage.features))
         usual = list(LIST_NAMES.values())
-        lanes = sorted(self.plan.lanes, key=lambda lane: [*usual, lane.name].index(lane.name))
+        lanes = sorted(self.regrouped.lanes, key=lambda lane: [*usual, lane.name].index(lane.name))
         lists = {lane.name.upper(): lane.columns for lane in lanes if not lane.is_added}
         self.printer = Printer(lists | {"KEPT": run.roles.kept}, run.roles.target)
 
@@ -105,11 +105,11 @@ class RecipeCode:
         return [removal.code(self.printer) for removal in found]
 
     def preprocessor(self) -> str:
-        printer, plan, lines, pairs = self.printer, self.plan, [], []
-        if plan.left_out:
-            names = join((ascii(name)[:24] for name in plan.left_out), 3)
+        printer, regrouped, lines, pairs = self.printer, self.regrouped, [], []
+        if regrouped.left_out:
+            names = join((ascii(name)[:24] for name in regrouped.left_out), 3)
             lines.append(f"# Left out as empty or flat: {names}."[:95])
-        for lane in plan.lanes:
+        for lane in regrouped.lanes:
             chain = chain_code(lane.routes, printer)
             columns = printer.columns(lane.columns, lane.name.upper())
             comment = next((route.comment for route in lane.routes if route.comment), "")
@@ -122,13 +122,13 @@ class RecipeCode:
             f"columns = {side_by_side(pairs or [(repr(('drop', [])), '')], printer, False)}"
         )
         steps = ["columns"]
-        for block in _joined([Block.of(each) for each in plan.later]):
+        for block in _joined([Block.of(each) for each in regrouped.later]):
             own, variables = block.lines(printer, refitted=True)
             lines += own if block.is_whole else [f"# {block.about}"[:96], *own]
             steps += variables
         pipeline = printer.call(make_pipeline, *steps)
-        if plan.beside:
-            blocks = [Block.of(each) for each in plan.beside]
+        if regrouped.beside:
+            blocks = [Block.of(each) for each in regrouped.beside]
             lines += [line for block in blocks for line in block.lines(printer, False)[0]]
             union = printer.call(
                 make_union,

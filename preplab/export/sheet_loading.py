@@ -8,7 +8,7 @@ from typing import Self
 import pandas as pd
 
 from preplab.codegen.printer import Printer
-from preplab.export.conversions import CELLS
+from preplab.export.spellings import CELLS
 from preplab.reading.formats import Workbook
 from preplab.reading.grid import Layout
 

@@ -13,6 +13,7 @@ from preplab.codegen.printer import Printer
 CELLS = "cells"  # Stands for the column in a conversion.
 MOST_NAMED_STRAYS = 8
 STRIP = ".str.strip()"
+LENIENT = ", errors='coerce'"
 AS_FLOAT = ".astype(float)"
 DECIMAL_COMMA = ".str.replace(',', '.')"
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from preplab.codegen.printer import Printer
-from preplab.export.conversions import CELLS
+from preplab.export.spellings import CELLS
 from preplab.reading.formats import Parquet, SelfDescribing, Stored
 from preplab.reading.stored import FIXED_WIDTH
 from preplab.runtime.names import tidy_names

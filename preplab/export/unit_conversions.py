@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from preplab.codegen.formatting import raw
 from preplab.codegen.printer import Printer
 from preplab.export.number_conversions import number_conversion, numbers_in_text
 from preplab.export.spellings import (
     CELLS,
+    LENIENT,
     MOST_NAMED_STRAYS,
     STRIP,
     Spellings,
     helpful,
     named_if_long,
-    raw,
     regex_edit,
     replacing,
 )
@@ -27,7 +28,6 @@ from preplab.reading.units import COUNT, TIME, factor, family_of, size_in
 
 Given = Mapping[str, Any]  # The arguments of the column's own converter.
 Reader = Callable[[str, str], str]  # From the source of some text, and `errors=`, to its values'.
-LENIENT = ", errors='coerce'"
 
 
 def unit_conversion(spellings: Spellings, given: Given, printer: Printer) -> str:

@@ -7,12 +7,14 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from pandas._libs.parsers import STR_NA_VALUES
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from preplab.advice.suggest import suggest_recipe
+from preplab.export.loader import PANDAS_GAPS
 from preplab.export.script import script, step_code
 from tests.helpers import (
     FILL,
@@ -154,3 +156,7 @@ def test_load_refuses_a_bare_number_where_training_always_had_a_unit(cells, bare
     assert lists(load(found.source.path)) == lists(found.table.frame)
     with pytest.raises(ValueError, match="'v' has numbers without the unit"):
         load(save(table.replace("-999", bare)))
+
+
+def test_the_loader_knows_what_pandas_takes_for_a_gap():
+    assert PANDAS_GAPS == STR_NA_VALUES
