@@ -15,7 +15,7 @@ from preplab.advice.names import (
     STAMP_NAME,
     YEARS,
 )
-from preplab.advice.quick import FEWEST_ROWS, Answers, codes_of, standardised
+from preplab.advice.quick import FEWEST_ROWS, QuickTarget, codes_of, standardised
 from preplab.advice.training import Training
 from preplab.reading.columns import ID_NAME
 from preplab.reading.numbers import is_whole
@@ -141,8 +141,8 @@ def _compare(data: Training, method: str, name: str) -> Flattery | None:
     random = np.random.default_rng(seed)
     key = _clustered_sample(_training_cells(data, name), method, random)
     table = data.features.loc[key.index].drop(columns=data.misleading)
-    answers = Answers(run.target(key.index), bool(run.roles.classes))
-    names = answers.most_related(table.drop(columns=name, errors="ignore"), MOST_COLUMNS)
+    target = QuickTarget(run.target(key.index), bool(run.roles.classes))
+    names = target.most_related(table.drop(columns=name, errors="ignore"), MOST_COLUMNS)
     is_feature = name in table
     if not (names := [*names, name] if is_feature else names):
         return None
@@ -151,13 +151,13 @@ def _compare(data: Training, method: str, name: str) -> Flattery | None:
     def guess(held: np.ndarray) -> np.ndarray:
         seen = inputs
         if method == "group" and is_feature:
-            seen = np.column_stack([inputs, answers.level_means(key, rows[~held], seed)])
+            seen = np.column_stack([inputs, target.level_means(key, rows[~held], seed)])
         forest = ExtraTreesRegressor(16, min_samples_leaf=3, max_features=0.7, random_state=seed)
-        forest.fit(seen[~held], answers.values[~held].squeeze())
+        forest.fit(seen[~held], target.values[~held].squeeze())
         return forest.predict(seen[held]).reshape(held.sum(), -1)
 
     def guesses(folds: list[np.ndarray]) -> np.ndarray:
-        result = np.full(answers.values.shape, np.nan)
+        result = np.full(target.values.shape, np.nan)
         for held, each in zip(folds, in_threads(guess, folds, "Checking the split"), strict=True):
             result[held] = each
         return result
@@ -171,12 +171,12 @@ def _compare(data: Training, method: str, name: str) -> Flattery | None:
     places = random.permutation(len(key)) % FOLDS
     at_random, honest = guesses([places == fold for fold in range(FOLDS)]), guesses(strict)
     scored = rows[np.any(strict, axis=0)]
-    scores = answers.score(rows, at_random), answers.score(scored, honest[scored])
+    scores = target.score(rows, at_random), target.score(scored, honest[scored])
     # Other rows may just be harder, so the fall must also show on the very same ones.
-    errors = [((each - answers.values)[scored] ** 2).sum(axis=1) for each in (at_random, honest)]
+    errors = [((each - target.values)[scored] ** 2).sum(axis=1) for each in (at_random, honest)]
     excess = errors[1] - errors[0]
     is_sure = excess.mean() > CLEAR_ERRORS * excess.std() / np.sqrt(len(excess))
-    has_skill = scores[0] > (0.5 if answers.has_classes else 0) + CLEAR_GAP
+    has_skill = scores[0] > (0.5 if target.has_classes else 0) + CLEAR_GAP
     if is_sure and has_skill and scores[0] - scores[1] >= CLEAR_GAP:
-        return Flattery(method, name, answers.metric, *scores)
+        return Flattery(method, name, target.metric, *scores)
     return None

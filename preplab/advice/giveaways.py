@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.metrics import r2_score
 from sklearn.tree import DecisionTreeClassifier
 
+from preplab.advice.quick import codes_of
 from preplab.engine.run import Run
 from preplab.stats.profile import numbers_of
 
@@ -33,13 +34,9 @@ def giveaways(run: Run, sample: pd.DataFrame) -> dict[str, str]:
     return {name: wording.format(scores[name]) for name in leaks}
 
 
-def _codes(column: pd.Series) -> pd.Series:
-    return pd.Series(pd.factorize(column)[0], column.index)
-
-
 def _explained(column: pd.Series, target: pd.Series, learn: np.ndarray) -> float:
     if column.dtype.kind not in "fM":
-        codes = _codes(column)
+        codes = pd.Series(codes_of(column), column.index)
         guesses = codes[~learn].map(target[learn].groupby(codes[learn]).mean())
         return r2_score(target[~learn], guesses.fillna(target[learn].mean()))
     pair = pd.DataFrame({"x": numbers_of(column), "y": target.to_numpy()}).dropna()
@@ -66,7 +63,7 @@ def _recalled(column: pd.Series, classes: pd.Series, learn: np.ndarray) -> float
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # Many classes.
             guesses = tree.fit(ranks[learn], classes[learn]).predict(ranks[~learn])
     else:
-        codes = _codes(column)
+        codes = pd.Series(codes_of(column), column.index)
         pairs = pd.DataFrame({"level": codes, "class": classes})[learn].value_counts().reset_index()
         usual = pairs.drop_duplicates("level").set_index("level")["class"]
         guesses = codes[~learn].map(usual).to_numpy()

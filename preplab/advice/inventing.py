@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 
+from preplab.advice.quick import standardised
 from preplab.advice.terms import Term, Terms
 from preplab.runtime.progress import report
 
 MOST_COLUMNS, SHORTLIST = 30, 300
 LEAST_GAIN = 0.005  # Of the remaining error.
 FALSE_ALARMS = 0.05
-PLAINER = (
-    1.15  # How much more a product of bent terms must gain than a column that is easy to read.
-)
+# How much more a product of bent terms must gain than a column that is easy to read.
+PLAINER = 1.15
 
 
 @dataclass(frozen=True)
@@ -45,24 +45,13 @@ class Errors:
         return cls((truth - chances)[:, 1:], weights, float(loss), 1 / model.C)
 
 
-def _standardised(values: np.ndarray) -> np.ndarray:
-    """As the recipe will: gaps take the median. A constant column is all 0."""
-    table = pd.DataFrame(values)
-    holed = table.loc[:, table.isna().any()]
-    filled = table.fillna(holed.median()).fillna(0).to_numpy()
-    spread = filled.std(axis=0)
-    return (filled - filled.mean(axis=0)) / np.where(spread > 0, spread, np.inf)
-
-
 def _tested(
     columns: np.ndarray, inputs: np.ndarray, errors: Errors
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each column, the share of the loss that it would remove, and its z-score."""
     root = np.sqrt(errors.weights)[:, None]
-    design, weighted = (
-        np.c_[np.full(len(inputs), 1e3), inputs - inputs.mean(axis=0)] * root,
-        columns * root,
-    )
+    intercept = np.full(len(inputs), 1e3)  # Large, so that the penalty does not touch it.
+    design, weighted = np.c_[intercept, inputs - inputs.mean(axis=0)] * root, columns * root
     gram = design.T @ design
     # Next to no penalty, or what the model holds back from its own columns would count as new.
     gram[np.diag_indices_from(gram)] += 0.01 + 1e-12 * gram.diagonal()
@@ -80,7 +69,7 @@ class _Candidates:
         self.factors = terms.factors
         self.values = np.column_stack([terms.values(term) for term in self.factors])
         self.alone = [term.alone() for term in [*self.factors, *terms.others]]
-        self.columns = _standardised(
+        self.columns = standardised(
             np.column_stack([self.values, *map(terms.values, terms.others)])
         )
         self.screen = self.columns[:, : len(self.factors)].clip(-4, 4).astype("float32")
@@ -99,7 +88,7 @@ class _Candidates:
         products = [
             self.factors[a].times(self.factors[b]) for a, b in zip(first, second, strict=True)
         ]
-        columns = _standardised(self.values[:, first] * self.values[:, second])
+        columns = standardised(self.values[:, first] * self.values[:, second])
         return products, columns, self.is_easy[first] & self.is_easy[second]
 
 

@@ -29,7 +29,7 @@ def codes_of(column: pd.Series) -> np.ndarray:
     return pd.factorize(column, use_na_sentinel=False)[0]
 
 
-class Answers:
+class QuickTarget:
     """The target as columns: the amount, or a dummy for each of the commonest classes."""
 
     def __init__(self, target: pd.Series, has_classes: bool) -> None:
@@ -59,8 +59,8 @@ class Answers:
         codes, means = codes_of(column)[:, None], np.empty_like(self.values)
         folds = KFold(5, shuffle=True, random_state=seed)
         encoder = TargetEncoder(target_type="continuous", smooth=2.0, cv=folds)
-        for place, answer in enumerate(self.values.T):
-            own = encoder.fit_transform(codes[learn], answer[learn])
+        for place, target in enumerate(self.values.T):
+            own = encoder.fit_transform(codes[learn], target[learn])
             means[:, place] = np.asarray(encoder.transform(codes))[:, 0]
             means[learn, place] = np.asarray(own)[:, 0]
         return means
@@ -69,12 +69,12 @@ class Answers:
         """The columns whose levels, or tenths, explain most of the target beyond chance."""
         if table.shape[1] <= most:
             return list(table)
-        answers, explained = standardised(self.values), {}
+        targets, explained = standardised(self.values), {}
         for name, column in table.items():
             codes = _tenths(numbers_of(column)) if is_ordered(column) else codes_of(column)
             sizes = np.bincount(codes)
-            sums = sum(np.bincount(codes, answer) ** 2 for answer in answers.T)
-            by_chance = np.count_nonzero(sizes) * answers.shape[1]
+            sums = sum(np.bincount(codes, target) ** 2 for target in targets.T)
+            by_chance = np.count_nonzero(sizes) * targets.shape[1]
             explained[name] = (sums / np.maximum(sizes, 1)).sum() - by_chance
         return sorted(explained, key=lambda name: -explained[name])[:most]
 

@@ -119,7 +119,7 @@ def _completed(recipe: Recipe, name: str, advice: Advice) -> tuple[Recipe, list[
         return recipe, []
     for key, mine in own:
         theirs = getattr(advised, key)
-        if isinstance(mine, Method) and mine.method == "none" != theirs.method:
+        if isinstance(mine, Method) and mine.method == "none" and theirs.method != "none":
             edits[name, key] = theirs
             changes.append(f"“{mine.title}” with “{theirs.title}”")
             if key == "default":  # With the exceptions that the advice makes to it.

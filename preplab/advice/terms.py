@@ -29,7 +29,7 @@ class Term:
     shape: Shape = "bent"
 
     def times(self, other: "Term") -> "Term":
-        if self.shape == "inverse" != other.shape:
+        if self.shape == "inverse" and other.shape != "inverse":
             return other.times(self)
         if self.shape == "inverse":
             return Term(
@@ -88,10 +88,8 @@ class Terms:
 
     def _shapes(self, term: Term) -> Iterator[Term]:
         """A number as it is, about its middle, inverted, as a logarithm, and bent at a knot."""
-        values, (name, x, source) = (
-            pd.Series(self.values(term)),
-            (term.name, term.formula, term.source),
-        )
+        values = pd.Series(self.values(term))
+        name, x, source = term.name, term.formula, term.source
         distinct, least = values.nunique(), values.min()
         if distinct < 2:
             return

@@ -112,9 +112,8 @@ class Training:
     @cached_property
     def gap_codes(self) -> list[tuple[str, GapCode]]:
         columns = {name: (self.features[name], spread) for name, spread in self.numbers.items()}
-        if (
-            target := self.run.target(self.features.index)
-        ) is not None and not self.run.roles.classes:
+        target = self.run.target(self.features.index)
+        if target is not None and not self.run.roles.classes:
             columns[str(target.name)] = (target, spread_of(target))
         return [
             (name, code)

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from preplab.advice.quick import FEWEST_ROWS, Answers, codes_of, standardised
+from preplab.advice.quick import FEWEST_ROWS, QuickTarget, codes_of, standardised
 from preplab.advice.scoring import Estimate
 from preplab.engine.run import Run
 from preplab.portable.sampling import sample_rows
@@ -60,10 +60,10 @@ class Trials:
         if sample.shape[1] > MOST_COLUMNS:
             # The rows that choose the columns would flatter them, so they are not scored.
             choosing = sample_rows(sample, len(sample) // 3, self.seed)
-            names = self._answers(choosing.index).most_related(choosing, MOST_COLUMNS)
+            names = self._target_in(choosing.index).most_related(choosing, MOST_COLUMNS)
             sample = sample[names].drop(index=choosing.index)
         self.table = sample_rows(sample, TRIAL_ROWS, self.seed)
-        self.answers = self._answers(self.table.index)
+        self.target = self._target_in(self.table.index)
 
     @classmethod
     def of(cls, run: Run, sample: pd.DataFrame, many_levels: int) -> "Trials | None":
@@ -73,8 +73,8 @@ class Trials:
         trials = cls(run, sample, many_levels)
         return trials if len(trials.folds) > 1 else None
 
-    def _answers(self, rows: pd.Index) -> Answers:
-        return Answers(self.run.target(rows), bool(self.run.roles.classes))
+    def _target_in(self, rows: pd.Index) -> QuickTarget:
+        return QuickTarget(self.run.target(rows), bool(self.run.roles.classes))
 
     def column(self, name: str) -> pd.Series:
         """Any column of the table, in the trial's rows."""
@@ -91,14 +91,14 @@ class Trials:
         except PrepError:  # Too few groups or times.
             return []
         folds = [(rows.get_indexer(train), rows.get_indexer(test)) for train, test in pairs]
-        varies = lambda part: np.ptp(self.answers.values[part], axis=0).any()  # noqa: E731
-        return [fold for fold in folds if all(map(varies, fold))]
+        y = self.target.values
+        return [fold for fold in folds if all(np.ptp(y[part], axis=0).any() for part in fold)]
 
     def as_levels(self, column: pd.Series) -> np.ndarray:
         codes = codes_of(column)
         if codes.max() + 1 < self.many_levels:
             return np.eye(codes.max() + 1)[codes]
-        return standardised(self.answers.level_means(column, np.arange(len(codes)), self.seed))
+        return standardised(self.target.level_means(column, np.arange(len(codes)), self.seed))
 
     def as_measure(self, values: np.ndarray) -> np.ndarray:
         gaps = np.isnan(values)
@@ -111,23 +111,23 @@ class Trials:
     def _terms(self) -> Terms:
         return {name: self._usual(cells) for name, cells in self.table.items()}
 
-    def _guesses(self, changes: Terms, answers: np.ndarray) -> list[np.ndarray]:
+    def _guesses(self, changes: Terms, y: np.ndarray) -> list[np.ndarray]:
         """Ridge regression's guesses for each fold's held-out rows."""
         terms = [each for each in {**self._terms, **changes}.values() if each is not None]
-        inputs = np.column_stack([np.ones(len(answers)), *terms])
+        inputs = np.column_stack([np.ones(len(y)), *terms])
         penalty = np.diag([0, *[PENALTY] * (inputs.shape[1] - 1)])
 
         def guess(fold: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
             train, test = fold
             seen = inputs[train]
             factor = linalg.cho_factor(seen.T @ seen + penalty, check_finite=False)
-            return inputs[test] @ linalg.cho_solve(factor, seen.T @ answers[train])
+            return inputs[test] @ linalg.cho_solve(factor, seen.T @ y[train])
 
         return in_threads(guess, self.folds, "Trying a fix")
 
     def _scores(self, changes: Terms) -> np.ndarray:
-        pairs = zip(self.folds, self._guesses(changes, self.answers.values), strict=True)
-        return np.array([self.answers.score(test, guesses) for (_, test), guesses in pairs])
+        pairs = zip(self.folds, self._guesses(changes, self.target.values), strict=True)
+        return np.array([self.target.score(test, guesses) for (_, test), guesses in pairs])
 
     @cached_property
     def _usual_scores(self) -> np.ndarray:
@@ -142,7 +142,7 @@ class Trials:
         before = self._scores(unfixed) if unfixed else self._usual_scores
         after = self._scores(fixed) if fixed else self._usual_scores
         gain = Estimate.of(after - before, 1 / (FOLDS - 1))
-        return Effect(self.answers.metric, before.mean(), after.mean(), gain)
+        return Effect(self.target.metric, before.mean(), after.mean(), gain)
 
     def harmless(
         self, names: list[str], fixed: Callable[[str], np.ndarray]
@@ -153,7 +153,7 @@ class Trials:
         time. Those beyond that are not tried, and so not offered.
         """
         columns = pd.DataFrame({name: self.column(name) for name in names})
-        tried = self.answers.most_related(columns, MOST_GROUPS * GROUP_SIZE)
+        tried = self.target.most_related(columns, MOST_GROUPS * GROUP_SIZE)
         terms: dict[str, np.ndarray] = {}
         accepted, size = None, math.ceil(len(tried) / MOST_GROUPS)
         for start in range(0, len(tried), size):

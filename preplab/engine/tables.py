@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from preplab.reading.cells import to_text
 from preplab.reading.columns import Column, is_free_text
 from preplab.reading.options import ColumnType
 from preplab.reading.source import Source
@@ -46,7 +45,7 @@ def derive(table: Table, recipe: Recipe, cache: Cache) -> DerivedTable:
         )
         each, values = cache.get(key, partial(_typed, each, frame, is_stated))
         frame[each.name] = values
-        columns[each.name] = Column(each.name, each.type, False, partial(to_text), False, (), 0)
+        columns[each.name] = Column.undetected(each.name, each.type)
         settled.append(each)
     fields: dict[str, Any] = vars(table) | {
         "key": key_of(table.key, keys),

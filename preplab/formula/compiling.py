@@ -237,11 +237,8 @@ def _comparison(sign: ast.cmpop, left: Value, right: Value) -> Value:
         for item in items:
             item.given_as(left.kind, "`in`")
         among = left.made("test", f"{left.atom}.isin([{', '.join(item.code for item in items)}])")
-        return (
-            _negation(among.unknown_at(left))
-            if isinstance(sign, ast.NotIn)
-            else among.unknown_at(left)
-        )
+        among = among.unknown_at(left)
+        return _negation(among) if isinstance(sign, ast.NotIn) else among
     symbol = COMPARISONS[type(sign)]
     left, right = alike(left, right, f"`{symbol}`")
     left = left if right.literal is None else left.column

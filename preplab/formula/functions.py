@@ -249,9 +249,8 @@ def _split(x: Value, separator: Value, place: Value) -> Value:
             (place if mark else separator).node, "`split` needs a separator, and counts from 1."
         )
     pieces = f"{_text(x, 'split').atom}.fillna('').str.split({mark!r}, regex=False)"
-    return x.made(
-        "text", f"{pieces}.str[{nth - (nth > 0)}].astype(str).str.strip().replace('', None)"
-    )
+    index = nth - 1 if nth > 0 else nth
+    return x.made("text", f"{pieces}.str[{index}].astype(str).str.strip().replace('', None)")
 
 
 def _date_part(name: str, attribute: str, about: str) -> None:

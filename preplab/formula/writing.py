@@ -6,7 +6,7 @@ from datetime import datetime
 
 from preplab.formula.parsing import KEYWORDS, tokens_of
 
-Literal = float | str | datetime
+Constant = float | str | datetime
 
 
 def name_text(name: str) -> str:
@@ -14,7 +14,7 @@ def name_text(name: str) -> str:
     return name if is_plain else f"`{name.replace('`', '``')}`"
 
 
-def value_text(value: Literal, digits: int = 15) -> str:
+def value_text(value: Constant, digits: int = 15) -> str:
     if isinstance(value, str):
         return "'" + re.sub(r"""['\\](?<!\\(?=[^'"\\]))""", r"\\\g<0>", value) + "'"
     if isinstance(value, datetime):
@@ -22,7 +22,7 @@ def value_text(value: Literal, digits: int = 15) -> str:
     return repr(float(f"{value:.{digits}g}")).removesuffix(".0")
 
 
-def list_text(values: Iterable[Literal]) -> str:
+def list_text(values: Iterable[Constant]) -> str:
     """With every digit, since only the very same number is in a list."""
     return f"[{', '.join(value_text(value, 17) for value in values)}]"
 
@@ -37,7 +37,7 @@ def between(name: str, low: float | datetime, high: float | datetime) -> str:
     return f"{value_text(low)} <= {name_text(name)} <= {value_text(high)}"
 
 
-def among(name: str, levels: Iterable[Literal]) -> str:
+def among(name: str, levels: Iterable[Constant]) -> str:
     return f"{name_text(name)} in {list_text(levels)}"
 
 

@@ -3,11 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from preplab.newdata.retyping import Retyper, reads_alike
 from preplab.newdata.shapes import Shapes
-from preplab.reading.cells import to_text
 from preplab.reading.columns import Column
 from preplab.reading.grid import Layout
 from preplab.reading.options import Note
@@ -52,9 +50,7 @@ class Plan:
     def with_text(self, names: Collection[str]) -> "Plan":
         """Carry these columns as text, whether this file has them or not."""
         why = (Note("carried as text, as the training file's type would lose some values"),)
-        text = {
-            name: Column(name, "text", False, partial(to_text), False, why, 0) for name in names
-        }
+        text = {name: Column.undetected(name, "text", why) for name in names}
         return replace(self, columns=self.columns | text)
 
     def reads_like(self, other: "Plan") -> bool:

@@ -15,7 +15,7 @@ from preplab.newdata.shapes import Shapes
 from preplab.reading.columns import Column
 from preplab.reading.delimited import Delimited
 from preplab.reading.grid import open_layout
-from preplab.reading.judgement import Reading
+from preplab.reading.judgement import NO_STRAYS, Reading
 from preplab.reading.layout_notes import layout_notes
 from preplab.reading.numbers import CODES_AS_NUMBERS, cast_bare
 from preplab.reading.options import ColumnOptions, ReadOptions
@@ -29,7 +29,6 @@ from preplab.stats.drift import Baseline, Drift
 from preplab.steps.derive import Derivation, needed_for, with_derived
 from preplab.steps.table_actions import FilterRows
 
-NO_STRAYS = pd.Series(dtype="int64")
 WRITTEN_VARIOUSLY = ("number", "date")
 
 
@@ -37,7 +36,7 @@ WRITTEN_VARIOUSLY = ("number", "date")
 class NewDataTransformer:
     """All that a worker needs. It holds no training rows beyond what the estimators keep."""
 
-    model: FittedRecipe
+    fitted: FittedRecipe
     trained: dict[str, TrainedColumn]
     baselines: dict[str, Baseline]
     precedent: Precedent
@@ -49,7 +48,7 @@ class NewDataTransformer:
     @classmethod
     def of(cls, run: Run) -> Self:
         stage, table, layout = run.stage(), run.table, run.table.layout
-        model = run.fitted_recipe(stage)
+        fitted = run.fitted_recipe(stage)
         filters = [each for each in run.table_actions if isinstance(each, FilterRows)]
         wanted = [*run.roles.features, *run.roles.carried, *(n for f in filters for n in f.reads)]
         needed = needed_for(wanted, table.derivations)
@@ -65,7 +64,7 @@ class NewDataTransformer:
         target = run.roles.target
         worded = target and table.columns[target].type not in WRITTEN_VARIOUSLY
         return cls(
-            model,
+            fitted,
             trained,
             dict(zip(watched, baselines, strict=True)),
             Precedent(run.recipe.read, layout.header, list(trained), layout.footer),
@@ -78,7 +77,7 @@ class NewDataTransformer:
     @property
     def optional(self) -> list[str]:
         """The file's columns that no feature needs."""
-        required = needed_for(self.model.roles.features, self.derivations)
+        required = needed_for(self.fitted.roles.features, self.derivations)
         return [name for name in self.trained if name not in required]
 
     @property
@@ -86,7 +85,9 @@ class NewDataTransformer:
         """The kept columns that no formula reads, and whose type may therefore give way."""
         read = {name for each in self.derivations for name in each.reads}
         read |= {name for each in self.filters for name in each.reads}
-        return [name for name in self.model.roles.kept if name in self.trained and name not in read]
+        return [
+            name for name in self.fitted.roles.kept if name in self.trained and name not in read
+        ]
 
     def plan(self, source: Source, stated: ReadOptions) -> Plan:
         """A plan from the file's first rows, which `revised` holds against all of them."""
@@ -167,7 +168,7 @@ class NewDataTransformer:
 
     def transform(self, cells: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, Seen]:
         table, seen = self._typed(cells, plan)
-        table, target = with_derived(table, self.derivations), self.model.roles.target
+        table, target = with_derived(table, self.derivations), self.fitted.roles.target
         for each in self.filters:
             if all(name in table for name in each.reads):
                 seen.drift.filtered[each.formula] += len(each.find(table, table.index))
@@ -176,17 +177,17 @@ class NewDataTransformer:
         present = {*plan.names, *(each.name for each in self.derivations if each.name in table)}
         watched = {name: self.baselines[name] for name in self.baselines if name in present}
         seen.drift.add(Drift.of(table, watched))
-        if self.model.labels and target in table:
+        if self.fitted.labels and target in table:
             values = table[target].dropna()
-            seen.drift.note_uncoded(values[~values.isin(list(self.model.labels))])
-        return self.model.apply(table), seen
+            seen.drift.note_uncoded(values[~values.isin(list(self.fitted.labels))])
+        return self.fitted.apply(table), seen
 
     def _typed(self, cells: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, Seen]:
         cells = cells[list(plan.names.values())].set_axis(list(plan.names), axis=1)
         cells = cells.reindex(columns=list(plan.columns)).reset_index(drop=True)
 
         def read(column: Column) -> tuple[pd.Series, pd.Series, Shapes]:
-            whole = column.identifier and column.name in self.model.roles.kept
+            whole = column.identifier and column.name in self.fitted.roles.kept
             return *_values(cells[column.name], column, whole), _shapes(cells[column.name], column)
 
         seen, table = Seen(), {}

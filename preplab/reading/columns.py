@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -47,6 +47,19 @@ class Column:
     currencies: tuple[str, ...] = ()
     largest_percentage: float = 0
     latest_year: int | None = None
+
+    @classmethod
+    def undetected(cls, name: str, kind: ColumnType, notes: tuple[Note, ...] = ()) -> Self:
+        """For a column whose type was not judged from a file's cells."""
+        return cls(
+            name,
+            kind,
+            identifier=False,
+            convert=partial(to_text),
+            bare=False,
+            notes=notes,
+            strays=0,
+        )
 
     def role(self, stated: ColumnOptions) -> Role:
         if stated.role:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import RootModel, TypeAdapter, ValidationError
 
-from preplab.recipe.schema import Recipe
+from preplab.recipe.schema import Recipe, as_data
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import Settings
 from preplab.runtime.words import quote
@@ -28,7 +28,7 @@ class Remembered(RootModel[dict[str, dict[str, Any]]]):
         for path, value in _replaced(old, new, ()):
             key, kind = json.dumps(path), _kind(value)
             others = {name: data for name, data in kept.get(key, {}).items() if name != kind}
-            kept[key] = others | {kind: _as_data(value)}
+            kept[key] = others | {kind: as_data(value)}
         return Remembered(kept)
 
     def at(self, path: Path) -> dict[str, Any]:
@@ -61,12 +61,6 @@ def _kind(value: Any) -> str:
     return value.method if isinstance(value, Method) else type(value).__name__
 
 
-def _as_data(value: Any) -> Any:
-    if isinstance(value, Settings):
-        return value.model_dump(mode="json", serialize_as_any=True)
-    return value
-
-
 def _members(value: Any) -> dict[str, Any]:
     return dict(value) if isinstance(value, Settings | dict) else {}
 
@@ -95,7 +89,7 @@ def change_method(
         refused = _shares(type(current), kind, name) and not _accepts(kind, name, current)
         usable = [method for method in holders if _accepts(kind, name, method)]
         if usable and not (refused and name in start):
-            settings[name] = _as_data(getattr(_last_free_choice(usable, kind, name), name))
+            settings[name] = as_data(getattr(_last_free_choice(usable, kind, name), name))
         elif name in start:
             settings[name] = start[name]
         if refused:

@@ -81,7 +81,7 @@ class Recipe(Steps, DataSettings):
 
     def to_dict(self) -> dict[str, Any]:
         """Every chosen value is written out, so that a changed default cannot change a recipe."""
-        data = self.model_dump(mode="json", serialize_as_any=True)
+        data = as_data(self)
         data["read"] = self.read.model_dump(exclude_defaults=True)
         data["columns"] = {n: c.model_dump(exclude_defaults=True) for n, c in self.columns.items()}
         return {key: value for key, value in data.items() if value not in (None, [])}
@@ -121,13 +121,16 @@ class Recipe(Steps, DataSettings):
             for key in parents:
                 if holder.get(key) is None and value is not REMOVE:
                     holder[key] = {}
-                holder = holder.get(key) or {} if value is REMOVE else holder[key]
+                holder = holder[key] if holder.get(key) is not None else {}
             if value is REMOVE:
                 holder.pop(last, None)
             else:
-                holder[last] = json.loads(json.dumps(value, default=_as_data))
+                holder[last] = json.loads(json.dumps(value, default=as_data))
         return self.checked(data, by_label=True)
 
 
-def _as_data(settings: Settings) -> dict[str, Any]:
-    return settings.model_dump(mode="json", serialize_as_any=True)
+def as_data(value: Any) -> Any:
+    """Settings as JSON would hold them, with the fields of their own subclass."""
+    if isinstance(value, Settings):
+        return value.model_dump(mode="json", serialize_as_any=True)
+    return value

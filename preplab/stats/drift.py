@@ -60,9 +60,8 @@ class Baseline:
             return bins, pd.Series([((values < self.edges[0]) | (values > self.edges[-1])).sum()])
         counts = level_counts(column.dropna())
         common = counts.reindex(self.levels[:MOST_LEVELS], fill_value=0).to_numpy()
-        return np.r_[common, counts.sum() - common.sum()], counts[
-            self.levels.get_indexer(counts.index) < 0
-        ]
+        unseen = counts[self.levels.get_indexer(counts.index) < 0]
+        return np.r_[common, counts.sum() - common.sum()], unseen
 
     def shift(self, counts: np.ndarray) -> float:
         """The population stability index, less what chance alone gives with so few rows."""

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from preplab.advice.findings import findings
 from preplab.advice.findings.orders import ranking
-from preplab.advice.quick import Answers
+from preplab.advice.quick import QuickTarget
 from preplab.advice.scoring import CrossValidation
 from preplab.advice.suggest import suggest_recipe
 from preplab.advice.training import Training
@@ -155,7 +155,7 @@ def test_vif_is_not_offered_where_the_target_is_a_small_difference(random):
 
 def test_quick_auc_equals_the_stock_one(random):
     truth, guesses = random.random(200) < 0.7, random.integers(0, 9, 200) / 9
-    score = Answers(pd.Series(truth), has_classes=True).score(np.arange(200), guesses)
+    score = QuickTarget(pd.Series(truth), has_classes=True).score(np.arange(200), guesses)
     assert score == pytest.approx(roc_auc_score(truth, guesses))
 
 
