@@ -17,7 +17,7 @@ from preplab.advice.names import (
 )
 from preplab.advice.quick import FEWEST_ROWS, QuickTarget, codes_of, standardised
 from preplab.advice.training import Training
-from preplab.reading.columns import ID_NAME
+from preplab.reading.columns import KEY_NAME
 from preplab.reading.numbers import is_whole
 from preplab.runtime.parallel import in_threads
 from preplab.stats.profile import is_ordered, numbers_of
@@ -95,10 +95,10 @@ def _groups(data: Training) -> list[str]:
     """Identifiers that repeat. A kind, such as a region, will be met again, and so is no group."""
     run, named, unnamed = data.run, [], []
     for name, column in run.table.columns.items():
-        is_kind = CODE_NAME.search(ID_NAME.sub(lambda end: end[0][0], name).strip("_ .-"))
+        is_kind = CODE_NAME.search(KEY_NAME.sub(lambda end: end[0][0], name).strip("_ .-"))
         if name == run.roles.target or column.type == "date":
             continue
-        if ENTITY_NAME.search(name) or (ID_NAME.search(name) and not is_kind):
+        if ENTITY_NAME.search(name) or (KEY_NAME.search(name) and not is_kind):
             named.append(name)
         elif not is_kind and len(levels := data.levels.get(name, ())) >= FEWEST_UNNAMED_GROUPS:
             labels = pd.Series(levels.index[:200], dtype="str")

@@ -20,10 +20,11 @@ from preplab.reading.quantities import read_quantities
 from preplab.runtime.errors import ColumnTypeError
 from preplab.runtime.words import listing, quote
 
+KEY_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid|key)$|^id[\W_])|[a-z](?:Id|ID|Key)$")
+# A key's name, or one that a numbering of the rows often has.
 ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key)$|^id[\W_])|[a-z](?:Id|ID|Key)$"
-    r"|(?i:^(?:index|idx|row|row.?(?:id|num|number|names?)|no\.?|nr\.?|#|column_1|unnamed: 0"
-    r"|__index_level_\d+__)$)"
+    KEY_NAME.pattern + r"|(?i:^(?:index|idx|row|row.?(?:id|num|number|names?)|no\.?|nr\.?|#"
+    r"|column_1|unnamed: 0|__index_level_\d+__)$)"
 )
 DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|joined|created|born|start|_(?:dt|at|on)$")
 

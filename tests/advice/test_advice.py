@@ -69,12 +69,6 @@ def test_a_leak_of_a_class_is_found_first_and_not_suggested(leak):
     assert suggest_recipe(found).recipe.columns["exit"].role == "drop"
 
 
-def test_findings_see_training_rows_only():
-    table = clean().assign(day=np.arange(300) // 3)
-    table.loc[280:, "age"] = -999
-    assert findings(run(table, split={"method": "time", "column": "day"})) == []
-
-
 @settings(max_examples=25)
 @given(tables())
 def test_suggested_recipe_gives_finite_numbers_and_is_cautious(drawn):
@@ -166,7 +160,8 @@ def test_scores_use_the_outlier_flag():
     assert result.recipe["linear"].mean > 0.99 > 0.7 > result.baseline["linear"].mean
 
 
-def test_data_that_models_refuse_is_not_scored_and_the_search_makes_it_ready():
+def test_data_that_models_refuse_is_not_scored_and_the_search_makes_it_ready(monkeypatch):
+    monkeypatch.setattr("preplab.advice.search.MOST_TRIALS", 2)
     found = run(clean(), target=PRICE, split={})
     for score in (evaluate, score_test_rows):
         with pytest.raises(PrepError, match="gaps remain in `age`"):

@@ -109,11 +109,12 @@ def test_dates_and_identifiers_that_tell_nothing_leave_the_split_alone(seed):
     assert not of_kind(SPLIT, run(table.assign(y=np.exp(table["y"] / 2)), target=Y))
 
 
-def test_birthdays_and_kinds_are_no_reason_to_split(random):
+def test_birthdays_kinds_and_nameless_numbers_are_no_reason_to_split(random):
     assert not of_kind(SPLIT, run(drifting(random).rename(columns={"day": "born"}), target=Y))
-    assert not of_kind(
-        SPLIT, run(visits(random).rename(columns={"patient_id": "zone_id"}), target=Y)
-    )
+    for name in ("zone_id", "column_1"):
+        assert not of_kind(
+            SPLIT, run(visits(random).rename(columns={"patient_id": name}), target=Y)
+        )
 
 
 @pytest.mark.parametrize("effect", [0, 3])
