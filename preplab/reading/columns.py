@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -20,10 +20,11 @@ from preplab.reading.quantities import read_quantities
 from preplab.runtime.errors import ColumnTypeError
 from preplab.runtime.words import listing, quote
 
+KEY_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid|key)$|^id[\W_])|[a-z](?:Id|ID|Key)$")
+# A key's name, or one that a numbering of the rows often has.
 ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key)$|^id[\W_])|[a-z](?:Id|ID|Key)$"
-    r"|(?i:^(?:index|idx|row|row.?(?:id|num|number|names?)|no\.?|nr\.?|#|column_1|unnamed: 0"
-    r"|__index_level_\d+__)$)"
+    KEY_NAME.pattern + r"|(?i:^(?:index|idx|row|row.?(?:id|num|number|names?)|no\.?|nr\.?|#"
+    r"|column_1|unnamed: 0|__index_level_\d+__)$)"
 )
 DATE_NAME = re.compile(r"(?i)date|datum|fecha|day|joined|created|born|start|_(?:dt|at|on)$")
 
@@ -47,6 +48,19 @@ class Column:
     currencies: tuple[str, ...] = ()
     largest_percentage: float = 0
     latest_year: int | None = None
+
+    @classmethod
+    def undetected(cls, name: str, kind: ColumnType, notes: tuple[Note, ...] = ()) -> Self:
+        """For a column whose type was not judged from a file's cells."""
+        return cls(
+            name,
+            kind,
+            identifier=False,
+            convert=partial(to_text),
+            bare=False,
+            notes=notes,
+            strays=0,
+        )
 
     def role(self, stated: ColumnOptions) -> Role:
         if stated.role:
@@ -148,7 +162,7 @@ def _as_numbers(
     conventions: FileConventions,
     notes: list[Note],
 ) -> Reading | None:
-    """As `_as_dates`, for numbers and measures."""
+    """As `_as_dates`, for numbers with or without a unit."""
     if look and not may_hold_amounts(look):
         return None
     reading = read_quantities(cells, look, stated, conventions)
