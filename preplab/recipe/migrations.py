@@ -24,7 +24,7 @@ def _with_its_categories(recipe: dict[str, Any]) -> dict[str, Any]:
 
 def _with_its_lof_sample(recipe: dict[str, Any]) -> dict[str, Any]:
     """It learned from 10,000 rows, however long the table."""
-    if (outliers := _table(recipe.get("outliers"))).get("method") != "lof":
+    if (outliers := _as_object(recipe.get("outliers"))).get("method") != "lof":
         return recipe
     return recipe | {"outliers": {"sample": 10_000} | outliers}
 
