@@ -1,12 +1,15 @@
 """Runs the benchmarks and prints a Markdown table for each."""
 
 import argparse
+import compileall
 import importlib
 import platform
 import tempfile
 from pathlib import Path
 
 import psutil
+
+from benchmarks.common import ROOT
 
 PARTS = [
     "job",
@@ -38,6 +41,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"unknown parts: {', '.join(unknown)}")
+    compileall.compile_dir(ROOT / "preplab", quiet=1)  # As installing it does.
     memory = psutil.virtual_memory().total / 2**30
     print(f"{psutil.cpu_count()} cores, {memory:.0f} GB, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as scratch:

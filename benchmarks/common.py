@@ -19,7 +19,7 @@ from preplab.steps.registry import STEPS
 ROOT = Path(__file__).resolve().parent.parent
 STARTERS = {name: step.starter for name, step in STEPS.items()}
 JOB = {
-    "version": 1,
+    "version": 2,
     **STARTERS,
     "select": {"variance": {}},
     "pca": {"variance": 0.95, "standardize": False},
@@ -44,6 +44,23 @@ def make_table(rows: int, seed: int = 0) -> pd.DataFrame:
             codes, [f"level{n:02}" for n in range(len(weights))]
         )
     return table
+
+
+def mixed_table(rows: int, numbers: int, categories: int, gaps: float) -> pd.DataFrame:
+    """Skewed amounts, counts and bells that share a few factors, with gaps in every column."""
+    random = np.random.default_rng(rows)
+    factors = random.normal(size=(rows, 4))
+    table = {}
+    for place in range(numbers):
+        values = factors @ random.normal(size=4) / 2 + random.normal(size=rows)
+        forms = np.exp(values / 2 + 5).round(2), (values * 4 + 20).round(), values.round(5)
+        table[f"n{place}"] = np.where(random.random(rows) < gaps, np.nan, forms[place % 3])
+    for place in range(categories):
+        levels = [f"kind {place} {letter}" for letter in "ABCDEFGHIJKL"[: 2 + place * 5 % 11]]
+        codes = random.binomial(len(levels) - 1, 0.4, rows)
+        codes[random.random(rows) < gaps] = -1
+        table[f"c{place}"] = pd.Categorical.from_codes(codes, levels)
+    return pd.DataFrame(table)
 
 
 def generated(path: Path, write: Callable[[Path], object]) -> Path:
@@ -78,8 +95,13 @@ class Cost:
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
-def python(*words: object) -> Cost:
-    """The wall time and peak memory of a whole process."""
+def python(*words: object, repeats: int = 1) -> Cost:
+    """The wall time and peak memory of a whole process, in the median run."""
+    costs = sorted((_cost(words) for _ in range(repeats)), key=lambda cost: cost.seconds)
+    return costs[repeats // 2]
+
+
+def _cost(words: tuple[object, ...]) -> Cost:
     start, peak = time.perf_counter(), 0
     command = [sys.executable, *map(str, words)]
     with psutil.Popen(
@@ -97,8 +119,8 @@ def python(*words: object) -> Cost:
     return Cost(time.perf_counter() - start, peak / 1e9, output)
 
 
-def preplab(*words: object) -> Cost:
-    return python("-m", "preplab", *words)
+def preplab(*words: object, repeats: int = 1) -> Cost:
+    return python("-m", "preplab", *words, repeats=repeats)
 
 
 def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:

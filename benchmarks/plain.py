@@ -1,7 +1,6 @@
 """The standard job as a plain pandas and scikit-learn script: `plain.py DATA OUT`."""
 
 import sys
-import time
 
 import pandas as pd
 from sklearn.compose import make_column_transformer
@@ -29,8 +28,4 @@ def prepare(table: pd.DataFrame) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    data = pd.read_csv(sys.argv[1])
-    start = time.perf_counter()
-    result = prepare(data)
-    print(time.perf_counter() - start)
-    result.to_csv(sys.argv[2], index=False)
+    prepare(pd.read_csv(sys.argv[1])).to_csv(sys.argv[2], index=False)

@@ -8,10 +8,10 @@ import streamlit as st
 
 from preplab.charts import derive
 from preplab.engine.run import Run
-from preplab.fast.levels import level_counts
 from preplab.formula.writing import among, list_text, mapping_text, name_text, value_text
 from preplab.reading.options import ColumnType
 from preplab.runtime.errors import PrepError
+from preplab.runtime.levels import level_counts
 from preplab.runtime.words import quote
 
 Types = Mapping[str, ColumnType]

@@ -39,11 +39,22 @@ def _explained(column: pd.Series, target: pd.Series, learn: np.ndarray) -> float
         codes = pd.Series(codes_of(column), column.index)
         guesses = codes[~learn].map(target[learn].groupby(codes[learn]).mean())
         return r2_score(target[~learn], guesses.fillna(target[learn].mean()))
-    pair = pd.DataFrame({"x": numbers_of(column), "y": target.to_numpy()}).dropna()
-    if len(pair) < len(column) / 2:
+    pair = np.stack([numbers_of(column), target.to_numpy()])
+    pair = pair[:, ~np.isnan(pair).any(axis=0)]
+    if pair.shape[1] < len(column) / 2:
         return 0.0
     # Ranks catch a copy on another scale, such as its logarithm.
-    return max(np.nan_to_num(pair.corr(way).iloc[0, 1]) ** 2 for way in ("pearson", "spearman"))
+    with np.errstate(all="ignore"):
+        return max(np.nan_to_num(np.corrcoef(each)[0, 1]) ** 2 for each in (pair, _ranks(pair)))
+
+
+def _ranks(rows: np.ndarray) -> np.ndarray:
+    """Equal values share their mean rank."""
+    ranks = np.empty_like(rows)
+    for place, row in enumerate(rows):
+        _, codes, counts = np.unique(row, return_inverse=True, return_counts=True)
+        ranks[place] = (counts.cumsum() - counts / 2)[codes]
+    return ranks
 
 
 def _promising(sample: pd.DataFrame, classes: pd.Series) -> list[str]:

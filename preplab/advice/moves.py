@@ -9,8 +9,8 @@ from sklearn.linear_model import Ridge
 from preplab.advice.scoring import CrossValidation
 from preplab.engine.rows import Partition
 from preplab.engine.run import Run
-from preplab.fast.levels import levels_of
 from preplab.recipe.schema import REMOVE, Edits, Recipe
+from preplab.runtime.levels import levels_of
 from preplab.runtime.words import listing
 from preplab.steps.base import Step
 from preplab.steps.ordering import natural_order

@@ -14,10 +14,10 @@ from preplab.advice.training import SAMPLE, Training
 from preplab.engine.readiness import obstacles
 from preplab.engine.run import Run
 from preplab.export.outputs import describe_outputs
-from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
 from preplab.recipe.schema import Recipe
 from preplab.runtime.errors import PrepError
+from preplab.runtime.levels import level_counts
 from preplab.runtime.words import count, join, listing
 from preplab.steps.base import Method, Path
 from preplab.steps.registry import STEPS

@@ -10,9 +10,9 @@ import pandas as pd
 
 from preplab.engine.run import Run
 from preplab.engine.tables import column_types
-from preplab.fast.levels import level_counts
 from preplab.formula.compiling import compile_column
 from preplab.formula.writing import name_text, value_text
+from preplab.runtime.levels import level_counts
 from preplab.stats.relevance import strengths
 
 Shape = Literal["plain", "centred", "inverse", "bent"]

@@ -13,9 +13,9 @@ from preplab.advice.giveaways import giveaways
 from preplab.advice.names import TIME_NAME, YEARS
 from preplab.advice.trials import Trials
 from preplab.engine.run import Run
-from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
 from preplab.reading.numbers import is_whole
+from preplab.runtime.levels import level_counts
 from preplab.stats.profile import Spread, gap_counts, spread_of, spreads
 from preplab.steps.inputs import StepInput
 

@@ -18,7 +18,7 @@ def columns_table(run: Run) -> pd.DataFrame:
             "Shape": facts["bars"],
             "Gap markers": "; ".join(run.recipe.column(facts["name"]).missing),
         }
-        for facts in column_facts(run)
+        for facts in column_facts(run.table, run.roles.by_column, run.cache)
     ]
     return pd.DataFrame(rows)
 

@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
+from preplab.runtime.levels import level_counts
 from preplab.runtime.words import count
 from preplab.stats.columns import LEVELS_DRAWN, share_text, word_counts
 from preplab.stats.profile import is_ordered, sorted_numbers

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 from preplab.charts import figures
 from preplab.engine.ledger import span
 from preplab.engine.run import StepRun
-from preplab.fast.levels import level_counts, levels_of
 from preplab.reading.options import ColumnType
+from preplab.runtime.levels import level_counts, levels_of
 from preplab.runtime.words import count, number
 from preplab.steps.category_encoders import Encoder, OneHot
 from preplab.steps.encode import Encode

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
+from preplab.runtime.levels import level_counts
 from preplab.runtime.words import number, shorten
 from preplab.stats.profile import Spread, numbers_of
 

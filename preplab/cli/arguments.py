@@ -4,9 +4,10 @@ import argparse
 import gc
 import runpy
 import sys
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import NoReturn
 
 from preplab.runtime.errors import PrepError
@@ -115,15 +116,15 @@ def start_app(options: list[str]) -> None:
 
 
 @cache
-def _commands() -> ModuleType:
+def _command(name: str) -> Callable:
     """The libraries' objects last as long as the process, so looking for garbage there is waste."""
     gc.disable()
     try:
-        from preplab.cli import commands
+        module = import_module(f"preplab.cli.{'inspection' if name == 'inspect' else 'commands'}")
+        return partial(import_module("preplab.cli.console").execute, getattr(module, name))
     finally:
         gc.freeze()
         gc.enable()
-    return commands
 
 
 def main() -> None:
@@ -133,7 +134,7 @@ def main() -> None:
         return
     arguments = parser().parse_args(words)
     try:
-        _commands().execute(arguments)
+        _command(arguments.command)(arguments)
     except PrepError as error:
         print(f"preplab: {error}", file=sys.stderr)
         sys.exit(1)

@@ -1,82 +1,24 @@
-"""What the commands do."""
+"""The commands that work with a recipe."""
 
-import codecs
-import io
-import json
-import os
-import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 
-import pandas as pd
 from pydantic import ValidationError
-from tqdm import tqdm
 
+from preplab.cli.console import as_json
 from preplab.cli.run_folder import RunFolder
 from preplab.engine.run import Run
 from preplab.reading.options import ReadOptions
 from preplab.reading.source import Source
 from preplab.recipe.schema import MOST_RECIPE_BYTES, Recipe
-from preplab.runtime import progress
 from preplab.runtime.cache import SHARED, Cache
-from preplab.runtime.errors import DiskError, LongRowError, PrepError
+from preplab.runtime.errors import LongRowError, PrepError
 from preplab.runtime.files import staged
-from preplab.runtime.words import count, listing, number, quote
-from preplab.stats.profile import column_facts
+from preplab.runtime.words import count, listing, quote
 
 
-def execute(arguments: Namespace) -> None:
-    commands = {each.__name__: each for each in (inspect, suggest, profile, run, apply)}
-    command = commands[arguments.command]
-    with _progress_bar():
-        output, remarks = command(arguments)
-    for remark in remarks:
-        print(remark, file=sys.stderr)
-    _print(output)
-
-
-def _print(output: str) -> None:
-    """A file or pipe gets UTF-8, whatever the code page. A terminal gets what it can show."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-    try:
-        print(output, end="", flush=True)
-    except OSError as error:
-        # Python would try to write the rest again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            raise DiskError(
-                f"Could not write the output: {quote(error.strerror or error, 200)}. "
-                "Check that the disk has room."
-            ) from None
-
-
-def _json(data: object) -> str:
-    """Under a code page, plain ASCII: PowerShell recodes whatever it redirects."""
-    escaped = codecs.lookup(sys.stdout.encoding or "utf-8").name != "utf-8"
-    return json.dumps(data, indent=2, ensure_ascii=escaped, allow_nan=False) + "\n"
-
-
-@contextmanager
-def _progress_bar() -> Iterator[None]:
-    """A bar on standard error, which appears only when the work takes a while."""
-    form = "{desc} {percentage:3.0f}% |{bar:24}| {elapsed}"
-    pause = 0.1 if sys.stderr.isatty() else 2
-    with tqdm(total=1, delay=3, leave=False, bar_format=form, mininterval=pause, miniters=0) as bar:
-
-        def show(label: str, done: float) -> None:
-            bar.desc = label or bar.desc
-            bar.update(min(1, done) - bar.n if label else 0)
-
-        with progress.listening(show):
-            yield
-
-
-def _recipe(path: Path | None) -> Recipe:
+def read_recipe(path: Path | None) -> Recipe:
     if path is None:
         return Recipe.of()
     with Source(path).path.open("rb") as file:
@@ -84,42 +26,19 @@ def _recipe(path: Path | None) -> Recipe:
 
 
 def _recipe_with_target(arguments: Namespace) -> Recipe:
-    recipe = _recipe(arguments.recipe)
+    recipe = read_recipe(arguments.recipe)
     if arguments.target is None:
         return recipe
     return recipe.edit({("target",): {"column": arguments.target}})
 
 
-def _open(data: Path, recipe: Recipe) -> Run:
+def open_run(source: Source, recipe: Recipe) -> Run:
     # A command never goes back to an earlier stage, so it remembers only the latest.
-    return Run.open(Source(data), recipe, Cache(1))
+    return Run.open(source, recipe, Cache(1))
 
 
 def _doubts(run: Run) -> list[str]:
     return [f"Check: {note.text}" for note in run.table.notes if note.doubt]
-
-
-def inspect(arguments: Namespace) -> tuple[str, list[str]]:
-    found = _open(arguments.data, _recipe(arguments.recipe))
-    table = found.table
-    columns = [{k: v for k, v in facts.items() if k != "bars"} for facts in column_facts(found)]
-    notes, decisions = [note.text for note in table.notes], table.layout.summary
-    if arguments.json:
-        read = {name.lower(): value for name, value in decisions.items()}
-        facts = {"rows": len(table.frame), "read": read, "notes": notes, "columns": columns}
-        return _json(facts), []
-    grid = pd.DataFrame(columns).map(
-        lambda v: number(v) if isinstance(v, float) else v, na_action="ignore"
-    )
-    lines = [
-        f"{count(len(table.frame), 'row')} × {count(len(columns), 'column')}",
-        *(f"{name}: {value}" for name, value in decisions.items()),
-        "",
-        grid.fillna("").to_string(index=False),
-        *([""] if notes else []),
-        *(f"- {note}" for note in notes),
-    ]
-    return "\n".join(lines) + "\n", []
 
 
 def suggest(arguments: Namespace) -> tuple[str, list[str]]:
@@ -135,7 +54,7 @@ def suggest(arguments: Namespace) -> tuple[str, list[str]]:
     if arguments.search:
         found = search(start.with_recipe(recipe), arguments.model)
         recipe, reasons = found.best.recipe, [*reasons, *found.reasons]
-    return _json(recipe.to_dict()), [*_doubts(start), *(f"- {reason}" for reason in reasons)]
+    return as_json(recipe.to_dict()), [*_doubts(start), *(f"- {reason}" for reason in reasons)]
 
 
 def profile(arguments: Namespace) -> tuple[str, list[str]]:
@@ -158,7 +77,7 @@ def run(arguments: Namespace) -> tuple[str, list[str]]:
     from preplab.export.verify import verify
     from preplab.report.bundle import Bundle
 
-    found = _open(arguments.data, _recipe(arguments.recipe))
+    found = open_run(Source(arguments.data), read_recipe(arguments.recipe))
     bundle, remarks = Bundle(found, arguments.format), _doubts(found)
     names = [*bundle.files, *(["report.html"] if arguments.report else [])]
     _refuse_overwriting([arguments.out / name for name in names], [arguments.data])
@@ -187,16 +106,18 @@ def apply(arguments: Namespace) -> tuple[str, list[str]]:
     from preplab.newdata.sampling import open_sample
     from preplab.newdata.transformer import NewDataTransformer
 
-    recipe, files = _recipe(arguments.recipe), list_files(arguments.new)
+    recipe, files = read_recipe(arguments.recipe), list_files(arguments.new)
     _refuse_overwriting([arguments.out], [arguments.fit, arguments.recipe, *files])
     options = _reading_options(arguments)
+    training = Source(arguments.fit)
+    sources = [training if each.key == training.key else each for each in map(Source, files)]
+    training.is_read_again = training in sources
     if arguments.fit_rows:
-        trained = open_sample(Source(arguments.fit), recipe, arguments.fit_rows)
+        trained = open_sample(training, recipe, arguments.fit_rows)
     else:
-        trained = _open(arguments.fit, recipe)
+        trained = open_run(training, recipe)
     remarks, transformer = _doubts(trained), NewDataTransformer.of(trained)
     del trained
-    sources = [Source(file) for file in files]
     try:
         result = apply_to_files(transformer, sources, arguments.out, arguments.scheduler, options)
     except LongRowError as error:

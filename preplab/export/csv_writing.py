@@ -2,15 +2,14 @@
 
 import contextlib
 from collections.abc import Set
-from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
 
 from preplab.portable import guarding
+from preplab.runtime.names import unique_names
 
 # As `guarding.FORMULA`, in the dialect of Arrow, whose \w knows only ASCII.
 FORMULA = guarding.FORMULA.replace(r"[^\W\d_]", r"\pL")
@@ -22,6 +21,8 @@ def for_csv(column: pa.Array, is_timed: bool = False) -> pa.Array:
         shorter = [pa.int64()]
     elif pa.types.is_timestamp(column.type):
         shorter = [pa.timestamp("s") if is_timed else pa.date32()]
+    elif pa.types.is_dictionary(column.type):
+        return for_csv(column.dictionary).take(column.indices)
     elif pa.types.is_integer(column.type):
         shorter = []
     else:
@@ -42,18 +43,16 @@ def timed_columns(table: pd.DataFrame) -> set[str]:
 def write_csv(
     table: pd.DataFrame, file: BinaryIO, header: bool = True, timed: Set[str] = frozenset()
 ) -> None:
-    """Write blocks of rows, formatted on every core. `timed` dates get a time even at midnight."""
+    """`timed` dates get a time even at midnight. Only numbers go without quotation marks."""
+    import polars  # It prints floats three times as fast as Arrow. Only writing needs it.
+
     timed = timed | timed_columns(table)
     names = for_csv(pa.array(table.columns, pa.string())).to_pylist()
-    rows = max(2000, 500_000 // len(names))
-
-    def format_block(start: int) -> pa.Buffer:
-        block = table.iloc[start : start + rows]
-        columns = [for_csv(pa.array(column), name in timed) for name, column in block.items()]
-        text = pa.BufferOutputStream()
-        options = csv.WriteOptions(include_header=header and start == 0, batch_size=rows)
-        csv.write_csv(pa.table(columns, names), text, options)
-        return text.getvalue()
-
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        file.writelines(pool.map(format_block, range(0, max(1, len(table)), rows)))
+    columns = [for_csv(pa.array(column), name in timed) for name, column in table.items()]
+    columns = [c.cast(pa.string()) if pa.types.is_temporal(c.type) else c for c in columns]
+    polars.DataFrame(pa.table(columns, unique_names(names))).write_csv(
+        file,
+        include_header=header,
+        quote_style="non_numeric",
+        null_value="" if len(names) > 1 else '""',  # An empty line would be skipped by readers.
+    )

@@ -1,15 +1,15 @@
 """The exported notebook: the script's code as a lesson."""
 
+import json
 from collections.abc import Callable
-
-import nbformat
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from typing import Any
 
 from preplab.engine.run import START, Run
 from preplab.export.sections import RecipeCode
 from preplab.runtime.words import count, quote
 from preplab.steps.base import Step
 
+FORMAT = {"nbformat": 4, "nbformat_minor": 5}
 MODELS = {
     "regression": ("RidgeCV", "RidgeCV(alphas=np.logspace(-3, 4, 15))", "r2", "ridge regression"),
     "classification": (
@@ -28,14 +28,17 @@ SCORES = {
 class _Lesson:
     def __init__(self, run: Run, chart: Callable[[Step], str]) -> None:
         self.run, self.chart, self.code = run, chart, RecipeCode(run, run.stage())
-        self.cells: list[nbformat.NotebookNode] = []
+        self.cells: list[dict[str, Any]] = []
+
+    def _add(self, kind: str, source: str, **fields: Any) -> None:
+        cell = {"cell_type": kind, "id": f"cell-{len(self.cells)}", "metadata": {}}
+        self.cells.append(cell | fields | {"source": source.splitlines(keepends=True)})
 
     def say(self, title: str, text: str) -> None:
-        self.cells.append(new_markdown_cell(f"{title}\n\n{text}", id=f"cell-{len(self.cells)}"))
+        self._add("markdown", f"{title}\n\n{text}")
 
     def do(self, *blocks: str) -> None:
-        source = self.code.printer.complete(*blocks)
-        self.cells.append(new_code_cell(source, id=f"cell-{len(self.cells)}"))
+        self._add("code", self.code.printer.complete(*blocks), execution_count=None, outputs=[])
 
     def read(self) -> None:
         run, table = self.run, self.run.table
@@ -127,4 +130,5 @@ def notebook(run: Run, chart: Callable[[Step], str], obstacle: str) -> str:
     elif run.roles.target:
         lesson.score()
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return nbformat.writes(new_notebook(cells=lesson.cells, metadata={"kernelspec": kernel})) + "\n"
+    content = {"cells": lesson.cells, "metadata": {"kernelspec": kernel}}
+    return json.dumps(content | FORMAT, indent=1, ensure_ascii=False) + "\n"

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
-from preplab.fast.levels import coded, level_counts
 from preplab.fast.path import ANY, FastPath
 from preplab.portable.encoding import ChoiceDummies, TextComponents
+from preplab.runtime.levels import coded, level_counts
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.progress import report
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.impute import SimpleImputer
 
-from preplab.fast.levels import level_counts
 from preplab.fast.path import ANY, FastPath
+from preplab.runtime.levels import level_counts
 from preplab.runtime.parallel import in_threads
 
 
@@ -26,6 +26,11 @@ def _fill_value(column: pd.Series, strategy: str) -> Any:
 
 
 def _filled(column: pd.Series, value: Any) -> pd.Series:
+    if column.dtype == "float64":
+        gaps = np.isnan(values := column.to_numpy())
+        if not gaps.any():
+            return column
+        return pd.Series(np.where(gaps, float(value), values), column.index, copy=False)
     if not column.hasnans:
         return column
     if isinstance(column.dtype, pd.CategoricalDtype):

@@ -20,7 +20,9 @@ class Selecting(FastPath):
 
 def variance_of(column: pd.Series) -> float:
     """Exactly 0 for a constant, whose mean may be off by rounding."""
-    return 0.0 if column.min() == column.max() else float(column.var(ddof=0))
+    values = column.to_numpy()
+    known = values[~np.isnan(values)]
+    return np.nan if not len(known) else float(known.var()) if np.ptp(known) else 0.0
 
 
 class ByVariance(Selecting):
@@ -28,10 +30,10 @@ class ByVariance(Selecting):
 
     def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
         def measure(name: str) -> float:
-            variance = variance_of(table[name])
+            variance, values = variance_of(column := table[name]), column.to_numpy()
             if estimator.threshold:
                 return variance
-            return min(variance, float(table[name].max()) - float(table[name].min()))
+            return min(variance, float(np.fmax.reduce(values)) - float(np.fmin.reduce(values)))
 
         variances = np.array(in_threads(measure, list(table), "Measuring columns"))
         # With gaps, rounding decides whether the stock call finds a constant. With nothing left, it

@@ -6,8 +6,8 @@ import pandas as pd
 from sklearn.preprocessing import TargetEncoder
 
 from preplab.fast.encoders import ByLevel
-from preplab.fast.levels import coded
 from preplab.fast.path import ANY
+from preplab.runtime.levels import coded
 from preplab.runtime.progress import report
 
 

@@ -86,7 +86,7 @@ class Delimited:
                 if whole:
                     self._lines += _count_lines(block)
                     check_unpacked_size(file.tell())
-        return telling or first
+        return first[:4096] if telling.isascii() else telling
 
     @contextmanager
     def _text(self) -> Iterator[io.TextIOWrapper]:

@@ -31,7 +31,13 @@ DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError
 
 
 class Source:
-    """A file to read. `key` changes whenever its bytes do."""
+    """A file to read. `key` changes whenever its bytes do.
+
+    If it `is_read_again` as new data, a reader may leave in `unpacked` what was slow to get at.
+    """
+
+    is_read_again = False
+    unpacked: Any = None
 
     def __init__(self, path: Path, name: str = "", digest: str = "") -> None:
         if path.is_dir():

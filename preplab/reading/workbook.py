@@ -28,7 +28,12 @@ class Workbook:
 
     def __init__(self, source: Source, options: ReadOptions, like: Precedent) -> None:
         self.notes: list[Note] = []
-        sheet = self._choose(source, options, like)
+        self.choices: tuple[str, ...]
+        sheet, self.choices = source.unpacked or (None, ())
+        if not (sheet and like.header and options.sheet in (None, sheet.facts.name)):
+            sheet = self._choose(source, options, like)
+        if source.is_read_again:
+            source.unpacked = sheet, self.choices
         self.sheet, self.facts = sheet.facts.name, sheet.facts
         tall = [(first, last) for first, last in self.facts.merged if last[0] > first[0]]
         self.merged = tall if options.fill_merged and len(sheet.cells) else []

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from preplab.fast.levels import level_counts
+from preplab.runtime.levels import level_counts
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.words import shorten
 from preplab.stats.profile import Spread, is_ordered, numbers_of, sorted_numbers, spread_of

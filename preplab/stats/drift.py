@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from preplab.fast.levels import level_counts
+from preplab.runtime.levels import level_counts
 from preplab.runtime.words import count, join, listing, quote
 from preplab.stats.profile import numbers_of, spread_of
 

@@ -1,15 +1,20 @@
 """Small summaries of whole columns, from which every chart is drawn."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from preplab.engine.run import Run
-from preplab.engine.stage import Stage
-from preplab.fast.levels import level_counts
+from preplab.reading.options import Role
+from preplab.reading.table import Table
+from preplab.runtime.cache import Cache
+from preplab.runtime.levels import level_counts
 from preplab.runtime.parallel import in_threads
+
+if TYPE_CHECKING:  # It would bring scikit-learn into `preplab inspect`.
+    from preplab.engine.stage import Stage
 
 PERCENTILES = np.linspace(0, 1, 101)
 
@@ -90,7 +95,7 @@ def spread_of(column: pd.Series) -> Spread:
     return Spread(len(values), gaps, distinct, mean, deviation, skew, percentiles, whiskers, bars)
 
 
-def spreads(stage: Stage, names: list[str]) -> dict[str, Spread]:
+def spreads(stage: "Stage", names: list[str]) -> dict[str, Spread]:
     """The training columns at a stage, each summarised once."""
 
     def one(name: str) -> Spread:
@@ -99,14 +104,14 @@ def spreads(stage: Stage, names: list[str]) -> dict[str, Spread]:
     return dict(zip(names, in_threads(one, names, "Summarising columns"), strict=True))
 
 
-def varied_first(stage: Stage, names: list[str]) -> list[str]:
+def varied_first(stage: "Stage", names: list[str]) -> list[str]:
     """Columns with only a few values make dull charts, so they go last."""
     head = stage.features.head(200)
     dull = stage.remember("dull", lambda: set(head.columns[head.nunique() <= 3]))
     return sorted(names, key=dull.__contains__)
 
 
-def gap_counts(stage: Stage) -> pd.Series:
+def gap_counts(stage: "Stage") -> pd.Series:
     return stage.remember("gaps", lambda: stage.features.isna().sum())
 
 
@@ -128,16 +133,15 @@ def _facts(column: pd.Series) -> dict[str, Any]:
     return facts | {name: float(value) if spread.count else None for name, value in figures.items()}
 
 
-def column_facts(run: Run) -> list[dict[str, Any]]:
+def column_facts(table: Table, roles: Mapping[str, Role], cache: Cache) -> list[dict[str, Any]]:
     """Each column of the whole file: its type, role, gaps, distinct values and range."""
-    table = run.table
-    facts = run.cache.get(
+    facts = cache.get(
         f"facts {table.key}",
         lambda: in_threads(
             _facts, [cells for _, cells in table.frame.items()], "Summarising columns"
         ),
     )
     return [
-        {"name": name, "type": column.type, "role": run.roles.by_column[name], **found}
+        {"name": name, "type": column.type, "role": roles[name], **found}
         for (name, column), found in zip(table.columns.items(), facts, strict=True)
     ]

@@ -11,12 +11,12 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from preplab.codegen.printer import Printer
-from preplab.fast.levels import level_counts, levels_of
 from preplab.portable.encoding import (
     FrequencyEncoder,
 )
 from preplab.reading.cells import composed
 from preplab.runtime.errors import PrepError
+from preplab.runtime.levels import level_counts, levels_of
 from preplab.runtime.settings import option
 from preplab.runtime.words import count, listing, quote
 from preplab.steps.base import Method

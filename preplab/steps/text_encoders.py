@@ -8,12 +8,12 @@ from typing import Any, Literal
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from preplab.fast.levels import levels_of
 from preplab.portable.encoding import (
     ChoiceDummies,
     TextComponents,
 )
 from preplab.portable.sampling import sample_rows
+from preplab.runtime.levels import levels_of
 from preplab.runtime.settings import option
 from preplab.steps.category_encoders import Encoder
 from preplab.steps.inputs import StepInput

@@ -12,6 +12,8 @@ import pandas as pd
 import pytest
 
 from preplab.engine.run import Run
+from preplab.export.tables import write_table
+from preplab.reading import workbook
 from preplab.reading.options import ReadOptions
 from preplab.recipe.schema import Recipe
 from tests.helpers import (
@@ -144,3 +146,18 @@ def test_run_fits_each_step_once():
         assert command("run", recipe_file(**JOB), save(shop()), "--out", fresh_path("out"))[0] == 0
     steps = [call.args[1] for call in advance.call_args_list]
     assert len(steps) == len(set(steps)) > 3
+
+
+def test_inspect_imports_no_scikit_learn():
+    code = "import sys; from preplab.cli import main; main(); assert 'sklearn' not in sys.modules"
+    shown = subprocess.check_output([sys.executable, "-c", code, "inspect", save(shop())], cwd=ROOT)
+    assert shown.decode().startswith("300 rows × 9 columns")
+
+
+def test_apply_unpacks_a_workbook_once_when_it_fits_on_the_same_one(tmp_path, monkeypatch):
+    book, out, reads = tmp_path / "shop.xlsx", tmp_path / "out.csv", []
+    write_table(shop(), book, "xlsx")
+    receive = workbook.receive_sheet
+    monkeypatch.setattr(workbook, "receive_sheet", lambda *a: reads.append(1) or receive(*a))
+    assert command("apply", recipe_file(), book, "--fit", book, "--out", out)[0] == 0
+    assert len(reads) == 1 and pd.read_csv(out)["price"].tolist() == shop()["price"].tolist()

@@ -88,3 +88,11 @@ def test_a_column_of_dates_has_one_spelling_throughout():
     table.loc[259_999, "at"] = pd.Timestamp("2024-01-31 10:30")
     write_table(table, path := fresh_path(), "csv")
     assert set(pd.read_csv(path)["at"]) == {"2024-01-31 00:00:00", "2024-01-31 10:30:00"}
+
+
+def test_a_lone_column_keeps_its_gaps_as_rows():
+    path = fresh_path()
+    write_table(pd.DataFrame({"x": [0.1 + 0.2, None, 1e-300]}), path, "csv")
+    assert lists(pd.read_csv(path, float_precision="round_trip")) == {
+        "x": [0.1 + 0.2, None, 1e-300]
+    }

@@ -63,4 +63,4 @@ def test_a_fault_leaves_no_file():
 def test_the_profile_loads_neither_the_app_nor_the_exporter():
     code = "import sys, preplab.cli.commands, preplab.report.profile; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert not {"streamlit", "black", "nbformat", "statsmodels", "preplab.export"} & set(loaded)
+    assert not {"streamlit", "black", "polars", "statsmodels", "preplab.export"} & set(loaded)

@@ -10,10 +10,10 @@ from functools import partial
 from preplab.advice.findings.finding import Finding, setting
 from preplab.advice.names import CODE_NAME, SERIAL_NAME, TIME_NAME
 from preplab.advice.training import Training
-from preplab.fast.levels import level_counts
 from preplab.reading.numbers import is_whole
 from preplab.recipe.matching import mentions
 from preplab.recipe.schema import REMOVE, Edits, Recipe
+from preplab.runtime.levels import level_counts
 from preplab.runtime.words import count, listing, quote
 from preplab.stats.profile import Spread
 from preplab.steps.split import TimeSplit

@@ -6,8 +6,8 @@ import pandas as pd
 
 from preplab.advice.findings.finding import Finding
 from preplab.advice.training import Training
-from preplab.fast.levels import level_counts
 from preplab.fast.rows import duplicate_rows, take_rows
+from preplab.runtime.levels import level_counts
 from preplab.runtime.words import count
 
 MOST_COLUMNS_TRIED = 12

@@ -8,10 +8,10 @@ import numpy as np
 from preplab.advice.findings.finding import Finding
 from preplab.advice.rare_class import RARE_BELOW
 from preplab.advice.training import Training
-from preplab.fast.levels import level_counts
 from preplab.formula.writing import name_text
 from preplab.recipe.formulas import with_column
 from preplab.recipe.schema import REMOVE, Edits, Recipe
+from preplab.runtime.levels import level_counts
 from preplab.runtime.names import unique_names
 from preplab.runtime.words import count, join, number, quote
 from preplab.stats.columns import share_text
