@@ -13,7 +13,9 @@ from benchmarks.common import ROOT
 
 PARTS = [
     "job",
+    "peers",
     "paths",
+    "stopping",
     "vif",
     "reading",
     "stream",

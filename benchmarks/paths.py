@@ -10,6 +10,7 @@ from sklearn import preprocessing
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.ensemble import IsolationForest
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.impute import SimpleImputer
 
@@ -17,7 +18,10 @@ from benchmarks.common import Rows, make_table, timed
 from preplab import fast
 from preplab.fast.path import STOCK
 from preplab.portable.detecting import Fences, OutlierFlag
+from preplab.portable.encoding import ChoiceDummies, TextComponents
+from preplab.portable.filling import ModelFill, SteadyKNNImputer
 from preplab.portable.selecting import CorrelationSelector, VIFSelector
+from preplab.steps.impute import IterativeImputer
 
 
 def measure(folder: Path) -> Rows:
@@ -29,6 +33,10 @@ def measure(folder: Path) -> Rows:
         (OutlierFlag(IsolationForest(contamination=0.01, random_state=0)), numbers),
         (Fences(), numbers),
         (SimpleImputer(strategy="median"), holed),
+        (ModelFill(SteadyKNNImputer(), sample=1500), holed.head(50_000)),
+        (ModelFill(IterativeImputer(max_iter=2), sample=20_000), holed),
+        (ChoiceDummies(), levels),
+        (TextComponents(TfidfVectorizer(analyzer="char")), levels.iloc[:, :2]),
         (preprocessing.OneHotEncoder(sparse_output=False, dtype=np.uint8), levels),
         (preprocessing.OrdinalEncoder(), levels),
         (preprocessing.TargetEncoder(), levels),
@@ -48,5 +56,5 @@ def measure(folder: Path) -> Rows:
             timed(partial(path.fit_transform, clone(estimator), columns, numbers["n0"]), 3)[0]
             for path in (STOCK, fast.path_for(estimator, columns))
         )
-        name = type(estimator).__name__
+        name = type(getattr(estimator, "imputer", estimator)).__name__
         yield {"Estimator": name, "Stock": f"{stock:.2f} s", "Faster by": f"{stock / ours:.1f}x"}

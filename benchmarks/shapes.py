@@ -90,8 +90,12 @@ def method_times(data: Path) -> dict[str, float]:
     return times
 
 
+def shape_files(folder: Path) -> dict[str, Path]:
+    return {name: generated(folder / name, write) for name, write in SHAPES.values()}
+
+
 def measure(folder: Path) -> Rows:
-    files = {title: generated(folder / name, write) for title, (name, write) in SHAPES.items()}
+    files = dict(zip(SHAPES, shape_files(folder).values(), strict=True))
     for title, data in (files | {"1,000,000 × 50": table_file(folder, 1_000_000)}).items():
         costs = {
             "inspect": preplab("inspect", data),
@@ -103,7 +107,7 @@ def measure(folder: Path) -> Rows:
             "apply", recipe, data, "--fit", data, "--out", folder / "shape.csv"
         )
         times = method_times(data)
-        slowest = sorted(times, key=times.__getitem__, reverse=True)[:6]
+        slowest = sorted(times, key=times.__getitem__, reverse=True)[:8]
         yield {
             "Table": title,
             **{f"`{name}`": f"{cost.seconds:.1f} s" for name, cost in costs.items()},

@@ -43,8 +43,7 @@ def page(name: str) -> Iterator[None]:
     drawn = st.session_state["drawing"] = _Page(name, tray.Tray("waiting"))
     yield
     _stop_outdated()
-    drawn.tray.clear()
-    tray.watch([*drawn.left, *jobs.at_work(state.user())])
+    drawn.tray.watch([*drawn.left, *jobs.at_work(state.user())])
 
 
 def _stop_outdated() -> None:
@@ -82,23 +81,18 @@ def _sit_out(job: Job) -> None:
     st.session_state["drawing"].tray.draw()
 
 
-def _result(job: Job) -> Any:
-    if not job.cancelled:
-        return jobs.result_of(job)
-    name = job.slot.purpose
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.info("Cancelled. Change a setting, undo, or run it again.")
-        st.button("Run again", key=f"again {name}", on_click=forget, args=(name,))
-    raise Stop
-
-
 def wait(name: str, key: str, work: Callable[[], Result]) -> Result:
     """The result of some work. If it takes a while, the tray shows it."""
     job = _start(name, key, work)
     if not _is_quick(job):
         _sit_out(job)
-    with st.empty():  # Held either way, so that what follows keeps its place.
-        return _result(job)
+    place = st.empty()  # Held either way, so that what follows keeps its place.
+    if not job.cancelled:
+        return jobs.result_of(job)
+    with place.container(horizontal=True, vertical_alignment="center"):
+        st.info("Cancelled. Change a setting, undo, or run it again.")
+        st.button("Run again", key=f"again {name}", on_click=forget, args=(name,))
+    raise Stop
 
 
 def on_request(
@@ -116,7 +110,10 @@ def on_request(
     """
     asked, place = f"asked {name}", st.empty()
     offer = partial(place.button, label, on_click=st.session_state.update, args=({asked: key},))
-    if known is None and not jobs.find(_slot(name), key) and st.session_state.get(asked) != key:
+    if (job := jobs.find(_slot(name), key)) and job.cancelled:
+        forget(name)
+        job = st.session_state[asked] = None
+    if known is None and not job and st.session_state.get(asked) != key:
         offer(key=f"ask {name}", **button)
         return None
     st.session_state[asked] = key
@@ -129,9 +126,10 @@ def on_request(
             return None
         _sit_out(job)
         place.empty()
+    if job.cancelled:  # In another tab, or by a change there.
+        st.rerun()
     try:
-        with place:
-            return _result(job)
+        return jobs.result_of(job)
     except PrepError:
         del st.session_state[asked]  # Or every later click would try it again.
         raise

@@ -1,7 +1,5 @@
 """Evaluate's search: its changes, each with its gain, and adopting the ticked ones."""
 
-from contextlib import suppress
-
 import streamlit as st
 
 from components import background, state, views
@@ -45,11 +43,10 @@ def panel(run: Run) -> None:
         "Model", list(MODELS), default="linear", format_func=MODELS.__getitem__, required=True
     )
     key, known = f"{run.key} {model}", run.recall(("search", model))
-    with suppress(background.Stop):  # What was found before Cancel is still shown.
-        known = background.on_request(
-            "Search", "search", key, lambda: search(run, model), known, type="primary"
-        )
-    if not (found := known or found_so_far(run, model)):
+    known = background.on_request(
+        "Search", "search", key, lambda: search(run, model), known, type="primary"
+    )
+    if not (found := known or found_so_far(run, model)):  # What was found before Cancel counts.
         return
     start, best = found.kept[0], found.best
     top = st.container(horizontal=True, vertical_alignment="center")

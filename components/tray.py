@@ -16,7 +16,7 @@ class Tray:
     """It lasts for one run of a page, and can be redrawn while that page waits."""
 
     def __init__(self, name: str) -> None:
-        self._name, self._place, self._drawn = name, st.empty(), 0
+        self._name, self._place, self._drawn = name, st.container(key=f"tray {name}").empty(), 0
         self._user, self._project = state.user(), st.session_state["project"]
         self._bars: dict[Job, st.delta_generator.DeltaGenerator] = {}
 
@@ -31,8 +31,19 @@ class Tray:
             origin = navigation.TITLES.get(job.page, "") if is_here else "Another project"
             bar.progress(min(1.0, job.done), f"**{origin}:** {job.label}…")
 
-    def clear(self) -> None:
+    def watch(self, watched: list[Job]) -> None:
+        """After the page is drawn, keep showing progress, and draw it again when a job ends."""
+
+        @st.fragment(run_every=POLL_SECONDS)
+        def poll() -> None:
+            if not all(job.is_at_work for job in watched):
+                st.rerun()
+            Tray("watching").draw()
+
         self._lay_out([])
+        if watched:
+            with self._place:
+                poll()
 
     def _lay_out(self, shown: list[Job]) -> None:
         self._bars, self._drawn = {}, self._drawn + 1
@@ -45,16 +56,3 @@ class Tray:
                 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                     self._bars[job] = st.progress(0.0)
                     st.button("Cancel", key=f"cancel {key} {id(job)}", on_click=job.cancel)
-
-
-def watch(watched: list[Job]) -> None:
-    """After the page is drawn, keep showing progress, and draw it again when a job ends."""
-
-    @st.fragment(run_every=POLL_SECONDS)
-    def poll() -> None:
-        if not all(job.is_at_work for job in watched):
-            st.rerun()
-        Tray("watching").draw()
-
-    if watched:
-        poll()

@@ -11,6 +11,7 @@ from preplab.codegen.formatting import raw
 from preplab.codegen.printer import Printer
 
 CELLS = "cells"  # Stands for the column in a conversion.
+TEXT_TYPES = (pd.ArrowDtype, pd.CategoricalDtype)
 MOST_NAMED_STRAYS = 8
 STRIP = ".str.strip()"
 LENIENT = ", errors='coerce'"
@@ -27,12 +28,11 @@ class Spellings:
 
     @classmethod
     def of(cls, cells: pd.Series, values: pd.Series) -> "Spellings":
-        cells = cells.astype("str") if isinstance(cells.dtype, pd.ArrowDtype) else cells
-        if cells.dtype == "object" or isinstance(cells.dtype, pd.CategoricalDtype):
-            cells = cells.astype("str")
-        first = (~cells.duplicated() & cells.notna()).to_numpy()
-        values = values[first].astype("str") if values.dtype == "category" else values[first]
-        return cls(cells[first].reset_index(drop=True), values.reset_index(drop=True))
+        is_text = cells.dtype == "object" or isinstance(cells.dtype, TEXT_TYPES)
+        first = _first_rows(cells.astype("str") if cells.dtype == "object" else cells)
+        cells, values = (each.iloc[first].reset_index(drop=True) for each in (cells, values))
+        values = values.astype("str") if values.dtype == "category" else values
+        return cls(cells.astype("str") if is_text else cells, values)
 
     @property
     def is_text(self) -> bool:
@@ -53,6 +53,14 @@ class Spellings:
 
     def edited(self, code: str) -> "Spellings":
         return Spellings(self.result(code), self.values)
+
+
+def _first_rows(cells: pd.Series) -> np.ndarray:
+    """Where each distinct cell first stands. In most columns, all do so near the top."""
+    top = cells.head(2000)
+    if len(cells) > len(top) and cells.nunique() == top.nunique():
+        cells = top
+    return np.flatnonzero(~cells.duplicated() & cells.notna())
 
 
 def helpful(

@@ -21,6 +21,7 @@ from preplab.fast import (
     target_encoder,
     vif,
 )
+from preplab.fast.moments import Moments
 from preplab.fast.path import STOCK, FastPath
 
 SMALL_CELLS = 10_000
@@ -52,12 +53,14 @@ def fit(estimator: Any, table: pd.DataFrame, y: Any = None) -> Any:
     return estimator
 
 
-def fit_transform(estimator: Any, table: pd.DataFrame, y: Any = None) -> pd.DataFrame:
+def fit_transform(
+    estimator: Any, table: pd.DataFrame, y: Any = None, moments: Moments | None = None
+) -> pd.DataFrame:
     if type(estimator) is not Pipeline:
         estimator.set_output(transform="pandas")
-        return path_for(estimator, table).fit_transform(estimator, table, y)
+        return path_for(estimator, table).knowing(moments).fit_transform(estimator, table, y)
     for _, step in estimator.steps:
-        table = fit_transform(step, table, y)
+        table, moments = fit_transform(step, table, y, moments), None
     return table
 
 

@@ -37,8 +37,8 @@ class InBlocks(FastPath):
         return pd.DataFrame(values.T, table.index, names, copy=False)
 
 
-class FittedInBlocks(InBlocks):
-    """Learns block by block too, which spares a copy of the table."""
+class Standardising(FastPath):
+    """Learns block by block, and transforms column by column, so it makes no spare copy."""
 
     handles = {
         StandardScaler: {"with_mean": ANY, "with_std": ANY},
@@ -54,5 +54,17 @@ class FittedInBlocks(InBlocks):
         for block in others:
             estimator.partial_fit(table.iloc[block])
 
+    def transform(self, estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
+        values, columns = np.empty(table.shape[::-1]), [column for _, column in table.items()]
 
-PATHS = [InBlocks(), FittedInBlocks()]
+        def scale(place: int) -> None:
+            mean = estimator.mean_[place] if estimator.with_mean else 0.0
+            np.subtract(columns[place].to_numpy(), mean, out=values[place])
+            if estimator.with_std:
+                values[place] /= estimator.scale_[place]
+
+        in_threads(scale, range(len(columns)), "Scaling columns")
+        return pd.DataFrame(values.T, table.index, table.columns, copy=False)
+
+
+PATHS = [InBlocks(), Standardising()]

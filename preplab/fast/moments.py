@@ -5,6 +5,8 @@ import pandas as pd
 
 from preplab.runtime.parallel import in_threads
 
+Moments = tuple[np.ndarray, np.ndarray]
+
 
 def is_constant(column: pd.Series) -> bool:
     """Whether the values differ by rounding noise at most, as 0.3 and 0.1 + 0.2 do."""
@@ -12,14 +14,20 @@ def is_constant(column: pd.Series) -> bool:
     return not high - low > 1e-14 * max(abs(low), abs(high))
 
 
-def means_and_products(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def centred(rows: pd.DataFrame, means: np.ndarray) -> np.ndarray:
+    values = rows.to_numpy(dtype="float64", copy=True)
+    values -= means
+    return values
+
+
+def means_and_products(table: pd.DataFrame) -> Moments:
     """The columns' means, and the centred columns' products with each other."""
     means = np.array([column.to_numpy().mean() for _, column in table.items()])
 
     def of_part(first: int) -> np.ndarray:
         products = np.zeros((len(means), len(means)))
         for start in range(first, min(first + 65_536, len(table)), 8192):
-            block = table.iloc[start : start + 8192].to_numpy(dtype="float64") - means
+            block = centred(table.iloc[start : start + 8192], means)
             products += block.T @ block
         return products
 

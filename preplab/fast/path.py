@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from preplab.fast.moments import Moments
+
 ANY = object()
 
 
@@ -27,6 +29,10 @@ class FastPath:
 
     def accepts(self, estimator: Any, table: pd.DataFrame) -> bool:
         return has_only(estimator, self.handles[type(estimator)])
+
+    def knowing(self, moments: Moments | None) -> "FastPath":
+        """The path for a table whose means and products have been worked out already."""
+        return self
 
     def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
         with np.errstate(invalid="ignore", divide="ignore"):  # Empty and constant columns.

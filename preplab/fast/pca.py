@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from preplab.fast.blocks import row_blocks
-from preplab.fast.moments import means_and_products, stand_in_rows
+from preplab.fast.moments import Moments, centred, means_and_products, stand_in_rows
 from preplab.fast.path import ANY, FastPath
 from preplab.portable.projecting import SteadyPCA
 from preplab.runtime.parallel import in_threads
@@ -18,12 +18,18 @@ PARAMETERS = {"n_components": ANY, "whiten": ANY, "svd_solver": ["covariance_eig
 class FromCovariance(FastPath):
     handles = {PCA: PARAMETERS, SteadyPCA: PARAMETERS}
 
+    def __init__(self, moments: Moments | None = None) -> None:
+        self.moments = moments
+
+    def knowing(self, moments: Moments | None) -> FastPath:
+        return FromCovariance(moments)
+
     def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
         rows, width = table.shape
         if rows < 10 * width:
             super().fit(estimator, table, y)
             return
-        means, products = means_and_products(table)
+        means, products = self.moments or means_and_products(table)
         variances, axes = np.linalg.eigh(products / (rows - 1))
         stand_ins = stand_in_rows(variances * (2 * width - 1), axes)
         estimator.fit(pd.DataFrame(stand_ins, columns=table.columns))
@@ -37,7 +43,7 @@ class FromCovariance(FastPath):
         scores = np.empty((len(axes), len(table)))
 
         def project(block: slice) -> None:
-            scores[:, block] = axes @ (table.iloc[block].to_numpy(dtype=float) - estimator.mean_).T
+            np.matmul(axes, centred(table.iloc[block], estimator.mean_).T, out=scores[:, block])
 
         in_threads(project, row_blocks(table, 8192), "Transforming rows")
         return pd.DataFrame(scores.T, table.index, estimator.get_feature_names_out(), copy=False)

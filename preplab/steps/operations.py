@@ -153,7 +153,8 @@ class FittedOperation:
     def refit(self, data: StepInput) -> "tuple[FittedOperation, pd.DataFrame] | None":
         """The same choices, learned again from other rows."""
         routes = [
-            replace(each.route, estimator=clone(each.estimator, safe=False)) for each in self.routes
+            replace(each.route, estimator=clone(each.estimator, safe=False), moments=None)
+            for each in self.routes
         ]
         return self.operation.run(data, routes)
 
@@ -174,7 +175,7 @@ def _fit(route: Route, table: pd.DataFrame, y: Any) -> tuple[FittedRoute, pd.Dat
     if route.estimator in (DROP, PASS):
         result = table[route.columns if route.estimator == PASS else []]
     else:
-        result = fast.fit_transform(route.estimator, table[route.columns], y)
+        result = fast.fit_transform(route.estimator, table[route.columns], y, route.moments)
     outputs = list(result)
     return FittedRoute(route, outputs, _made(route, outputs)), _levels_as_categories(result)
 

@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PowerTransformer, StandardScaler
 
-from preplab.fast.moments import is_constant, means_and_products
+from preplab.fast.moments import Moments, is_constant, means_and_products
 from preplab.portable.projecting import SteadyPCA, component_names
 from preplab.runtime.errors import PrepError
 from preplab.runtime.settings import option
@@ -36,6 +36,7 @@ class Spectrum:
     solver: str
     is_far_from_zero: bool
     settled: int
+    moments: Moments
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self:
@@ -56,7 +57,9 @@ class Spectrum:
         settled = int(np.argmax(np.r_[flips | turns, True]))
         is_far = bool(np.abs(means).max() > 1e4 * np.sqrt(least / rows))
         solver = "covariance_eigh" if quick else "full"
-        return cls(real / (rows - 1), real / squares.sum(), solver, is_far, settled)
+        return cls(
+            real / (rows - 1), real / squares.sum(), solver, is_far, settled, (means, products)
+        )
 
     def count_for(self, share: float) -> int:
         reached = np.searchsorted(self.shares.cumsum(), share + 1e-12, side="right")
@@ -141,6 +144,7 @@ class Pca(Step):
                 pick,
                 comment,
                 evidence=spectrum,
+                moments=spectrum.moments,
                 **together,
             )
         ]

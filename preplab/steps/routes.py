@@ -10,6 +10,7 @@ from sklearn.compose import make_column_selector
 from sklearn.pipeline import Pipeline
 
 from preplab.codegen.printer import Printer
+from preplab.fast.moments import Moments
 from preplab.portable.picking import except_for
 
 # Dummies and flags are uint8. Every other number column is a measure.
@@ -45,7 +46,8 @@ class Route:
     it they are found by name. A `joint` estimator looks at its columns together, so they cannot be
     split into groups, and if it `mixes` them, every output comes from all. `reason` says why the
     fitted estimator dropped a column. `needs_complete` names an estimator that takes no gaps.
-    `evidence` is whatever the step's charts need beyond the estimator.
+    `evidence` is whatever the step's charts need beyond the estimator, and `moments` are the
+    columns' means and products, if the step has worked them out.
     """
 
     estimator: Any
@@ -58,6 +60,7 @@ class Route:
     reason: Callable[[Any, str], str] | None = None
     needs_complete: str = ""
     evidence: Any = None
+    moments: Moments | None = None
 
     def narrowed(self, columns: list[str]) -> Self:
         """The same treatment for some of the columns."""

@@ -94,7 +94,11 @@ def test_a_new_method_and_a_new_step_need_only_what_the_docs_show(tmp_path):
     recipe = save(f'{{"version": 1, {scale}, "normalize": {{"norm": "l1"}}}}')
     words = ["run", recipe, save("x,z\n3,4\n1,0\n"), "--out", "out", "--verify", "--report"]
     subprocess.run([sys.executable, "-m", "preplab", *words], cwd=tmp_path, check=True)
-    assert (tmp_path / "out" / "train.csv").read_text().split() == ['"z","x"', "0.25,0.75", "0,1"]
+    assert (tmp_path / "out" / "train.csv").read_text().split() == [
+        '"z","x"',
+        "0.25,0.75",
+        "0.0,1.0",
+    ]
     subprocess.run(
         [sys.executable, "-c", VISIT_THE_NEW_PAGE.format(tmp_path)], cwd=tmp_path, check=True
     )
