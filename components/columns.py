@@ -1,5 +1,6 @@
 """The Data page's settings: the target, the split, and each column's type and role."""
 
+from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
@@ -8,16 +9,20 @@ from components import controls, forms, meanings, state, widgets
 from preplab.charts import data, figures
 from preplab.engine.roles import fits_both_tasks, target_edits
 from preplab.engine.run import Run
-from preplab.reading.options import ColumnType, Role
+from preplab.reading.options import ROLE_TITLES, ColumnType, Role
 from preplab.recipe.schema import REMOVE, Edits, Recipe
+from preplab.runtime.errors import PrepError
 from preplab.runtime.names import unique_names
 from preplab.runtime.words import count, quote
 from preplab.steps.base import Path
 from preplab.steps.split import Split
 
-TYPES, ROLES = get_args(ColumnType), get_args(Role)
+TYPES, TARGET_TYPES = get_args(ColumnType), ("number", "category")
+ROLES = {title: role for role, title in ROLE_TITLES.items()}
 ROLE_HELP = (
-    "A feature is prepared. Keep carries a column to the output untouched. Drop leaves it out."
+    "A **feature** is prepared for the model, and the **target** is what it predicts. "
+    "**Carry along** copies a column, such as an ID, to the output untouched and not for the "
+    "model. **Drop** leaves it out."
 )
 
 
@@ -25,16 +30,22 @@ def _of_type(run: Run, *kinds: str) -> list[str]:
     return [name for name, column in run.table.columns.items() if column.type in kinds]
 
 
-def target(run: Run) -> None:
-    def choose(name: str | None) -> Edits:
-        if name is None:
-            return {("target",): REMOVE}
-        edits = dict(target_edits(run.table, name))
-        if not (run.recipe.target or run.recipe.split):
-            edits["split",] = state.recall(("split",), {"method": "random"})
-        return edits
+def _as_target(run: Run, name: str | None) -> Edits:
+    if name is None:
+        return {("target",): REMOVE}
+    if (kind := run.table.columns[name].type) not in TARGET_TYPES:
+        raise PrepError(
+            f"A target is a number or a category, and the type of {quote(name)} is {kind}. "
+            "Change its type first."
+        )
+    edits = dict(target_edits(run.table, name))
+    if not (run.recipe.target or run.recipe.split):
+        edits["split",] = state.recall(("split",), {"method": "random"})
+    return edits
 
-    names = _of_type(run, "number", "category")
+
+def target(run: Run) -> None:
+    names, choose = _of_type(run, *TARGET_TYPES), partial(_as_target, run)
     titles = {None: unique_names(["(none)"], names)[0]} | {name: name for name in names}
     about = "The column that a model will predict. Optional."
     widgets.choice("Target", ("target",), run.roles.target, titles, choose, help=about)
@@ -75,10 +86,12 @@ def retyped(recipe: Recipe, name: str, kind: str | None) -> dict[Path, Any]:
     return edits
 
 
-def _with_role(recipe: Recipe, name: str, role: str | None) -> Edits:
-    """A column that is given a role is no longer the target."""
+def _with_role(run: Run, name: str, role: str) -> Edits:
+    """A column that is given another role is no longer the target."""
+    if role == "target":
+        return _as_target(run, name)
     edits: dict[Path, Any] = {("columns", name, "role"): role}
-    if _is_target(recipe, name):
+    if _is_target(run.recipe, name):
         edits["target",] = REMOVE
     return edits
 
@@ -95,11 +108,15 @@ def editor(run: Run) -> None:
                     m.strip() for m in (value or "").split(";") if m.strip()
                 ]
             }
-        return (retyped if heading == "Type" else _with_role)(run.recipe, name, value)
+        if heading == "Type":
+            return retyped(run.recipe, name, value)
+        return _with_role(run, name, ROLES[value or "feature"])
 
     config = {
         "Type": st.column_config.SelectboxColumn(options=TYPES, required=True),
-        "Role": st.column_config.SelectboxColumn(options=ROLES, required=True, help=ROLE_HELP),
+        "Role": st.column_config.SelectboxColumn(
+            options=list(ROLES), required=True, help=ROLE_HELP
+        ),
         "Gaps": st.column_config.NumberColumn(format="localized"),
         "Distinct": st.column_config.NumberColumn(format="localized"),
         "Shape": st.column_config.BarChartColumn(y_min=0, color=figures.BEFORE, width=130),
@@ -131,7 +148,13 @@ def _bulk_edit(run: Run) -> None:
             st.caption(f"The target, {quote(run.roles.target, 30)}, stays as it is.")
         st.selectbox("New type", TYPES, None, key="bulk type", placeholder="Unchanged")
         st.selectbox(
-            "New role", ROLES, None, key="bulk role", placeholder="Unchanged", help=ROLE_HELP
+            "New role",
+            get_args(Role),
+            None,
+            ROLE_TITLES.__getitem__,
+            key="bulk role",
+            placeholder="Unchanged",
+            help=ROLE_HELP,
         )
 
         def save() -> None:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from components import formula_forms, formulas, state, views
 from preplab.charts import derive
+from preplab.charts.data import role_title
 from preplab.charts.explore import no_taller
 from preplab.engine.roles import target_edits
 from preplab.engine.run import Run
@@ -103,8 +104,7 @@ def panel(run: Run) -> None:
     with settings:
         _buttons(run, name_key, formula, editing, works)
     for each, text in saved.items():
-        role = "target" if each == run.roles.target else run.roles.by_column[each]
-        about = f"**{quote(each)}** = {quote(text, 160)} :gray-badge[{role}]"
+        about = f"**{quote(each)}** = {quote(text, 160)} :gray-badge[{role_title(run, each)}]"
         with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(about, width="stretch")
             st.button(

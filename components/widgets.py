@@ -107,16 +107,18 @@ def grid(
     key = f"grid {name} {memory['turn']}"
 
     def save() -> None:
-        changes: dict[Path, Any] = {}
-        for row, cells in st.session_state[key]["edited_rows"].items():
-            for column, value in cells.items():
-                if table[column].iloc[row] != value:
-                    changes |= edits(row, column, value)
-        if not changes:  # The browser also reports when an edit has become the table's own value.
+        cells = [
+            (row, column, value)
+            for row, edited in st.session_state[key]["edited_rows"].items()
+            for column, value in edited.items()
+            if table[column].iloc[row] != value
+        ]
+        if not cells:  # The browser also reports when an edit has become the table's own value.
             return
         with state.reporting():
             project = state.current()
             try:
+                changes = {path: new for cell in cells for path, new in edits(*cell).items()}
                 memory["own"] = project.save(project.recipe.edit(changes)) or memory.get("own")
             except PrepError:
                 memory.update(saved=None, own=False)  # Or it would go on showing the refused value.

@@ -21,7 +21,7 @@ def _grid_config(names: pd.Series) -> dict[str, Any]:
     config = st.column_config
     return {
         "Column": config.TextColumn(pinned=True, width=shared.width_for(names, 200)),
-        "Type": config.TextColumn(width=100),
+        "Type": config.TextColumn(width=125),
         "Shape": config.BarChartColumn(y_min=0, color=figures.BEFORE, width=76),
         "Gaps": config.NumberColumn(format="%.1f%%", width=58),
         "Distinct": config.NumberColumn(format="localized", width=66),

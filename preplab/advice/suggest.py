@@ -221,7 +221,7 @@ ADVICE = {
     "select": _select,
     "scale": _always(
         {"default": {"method": "standard"}},
-        "Standardise the measures, so that no column rules by its units.",
+        "Standardise the number columns, so that none rules by its units.",
     ),
     "pca": _always(
         None, "No PCA: it costs the columns their meaning, and nothing says that it would help."

@@ -3,8 +3,13 @@
 import pandas as pd
 
 from preplab.engine.run import Run
+from preplab.reading.options import ROLE_TITLES
 from preplab.runtime.words import count
 from preplab.stats.profile import column_facts
+
+
+def role_title(run: Run, name: str) -> str:
+    return ROLE_TITLES["target" if name == run.roles.target else run.roles.by_column[name]]
 
 
 def columns_table(run: Run) -> pd.DataFrame:
@@ -12,7 +17,7 @@ def columns_table(run: Run) -> pd.DataFrame:
         {
             "Column": facts["name"],
             "Type": facts["type"],
-            "Role": "target" if facts["name"] == run.roles.target else facts["role"],
+            "Role": role_title(run, facts["name"]),
             "Gaps": facts["missing"],
             "Distinct": facts["distinct"],
             "Shape": facts["bars"],

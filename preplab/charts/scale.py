@@ -64,7 +64,7 @@ def box_plots(step: StepRun[Scale], start: int = 0) -> list[go.Figure]:
 
 def main_chart(step: StepRun[Scale]) -> go.Figure | None:
     charts = box_plots(step)
-    note = figures.showing(BOXES, len(measures(step)), "measures")
+    note = figures.showing(BOXES, len(measures(step)), "number columns")
     return charts[-1].update_layout(meta=f"After scaling. {note}") if charts else None
 
 

@@ -133,7 +133,9 @@ def _measure_correlations(step: StepRun[Select]) -> pd.DataFrame:
 def vifs_before(step: StepRun[Select]) -> pd.Series:
     matrix = _measure_correlations(step)
     if len(matrix) < 2 or len(matrix) >= len(step.before.features):
-        raise PrepError("VIF needs at least two measures that vary, and more rows than measures.")
+        raise PrepError(
+            "VIF needs at least two number columns that vary, and more rows than those."
+        )
     return step.after.remember(
         "vifs", lambda: all_vifs(matrix).sort_values(ascending=False, kind="stable")
     )
@@ -145,7 +147,9 @@ def vif_chart(step: StepRun[Select]) -> go.Figure:
     table = before.to_frame("Before").assign(After=all_vifs(matrix.loc[left, left]))
     # The kept measures have first call on the room, since they are what a model gets.
     first = table.sort_values("After", ascending=False, kind="stable").index[:MOST_VIFS]
-    note = figures.showing(len(first), len(table), "measures: the kept first, by their final VIF")
+    note = figures.showing(
+        len(first), len(table), "number columns: the kept first, by their final VIF"
+    )
     rule = _filters(step).vif
     limit = rule.threshold if rule else None
     return _before_and_after(step, table[table.index.isin(first)], "VIF", limit, note)
@@ -210,7 +214,7 @@ def explain_vif(step: StepRun[Select], name: str) -> str:
     fit = f"R² = {1 - unexplained:.{digits}f}"
     shown = list(weights.abs().nlargest(4).loc[lambda sizes: sizes > 1 / 50].index)
     if not shown:
-        return f"No other measure says much about {quote(name)}, {fit}"
+        return f"No other number column says much about {quote(name)}, {fit}"
     rows = step.before.features[[name, *shown]]
     means, spread = rows.mean(), rows.std()
     slopes = weights[shown] * spread[name] / spread[shown]
@@ -233,7 +237,7 @@ def vif_note(step: StepRun[Select], name: str) -> str:
     else:
         when = " still there when it was dropped"
     return (
-        f"The regression of this column on the {count(rivals, 'other measure')}{when}. "
+        f"The regression of this column on the {count(rivals, 'other number column')}{when}. "
         f"Its VIF is 1 / (1 − R²) = {vif}."
     )
 
@@ -251,11 +255,11 @@ def correlation_map(step: StepRun[Select], after: bool) -> go.Figure:
     matrix = _measure_correlations(step)
     names = matrix.index.intersection(step.after.features.columns) if after else matrix.index
     if len(names) < 2:
-        raise PrepError("A heat map needs at least two measures that vary.")
+        raise PrepError("A heat map needs at least two number columns that vary.")
     matrix = matrix.loc[names, names]
     strongest = (matrix.abs() - np.eye(len(names))).max().nlargest(MOST_IN_MAP).index
     shown = names[names.isin(strongest)]
-    note = figures.showing(len(shown), len(names), "measures: the most correlated")
+    note = figures.showing(len(shown), len(names), "number columns: the most correlated")
     return figures.heat_map(matrix.loc[shown, shown], "r", note)
 
 

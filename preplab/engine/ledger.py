@@ -8,6 +8,7 @@ import pandas as pd
 
 from preplab.engine.run import Run
 from preplab.engine.stage import Stage
+from preplab.reading.options import ROLE_TITLES
 from preplab.runtime.words import count, plain, quote
 from preplab.steps.operations import FittedOperation
 from preplab.steps.routes import steps_of
@@ -72,7 +73,7 @@ def column_ledger(run: Run) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Column": history.column,
-            "Role": history.role,
+            "Role": ROLE_TITLES[history.role],
             "Became": span(history.outputs) or plain(history.reason),
             "Steps": " → ".join(history.steps),
             "Drops": plain(history.reason),

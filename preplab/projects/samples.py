@@ -53,7 +53,7 @@ SAMPLES = [
     Sample("Longley", "Collinear economic figures.", "Longley, 1967", _longley),
     Sample(
         "Breast cancer",
-        "Wide: 30 related measures.",
+        "Wide: 30 related numbers.",
         "Wolberg, Street and Mangasarian",
         _breast_cancer,
     ),

@@ -10,6 +10,7 @@ from preplab.runtime.settings import Settings
 
 ColumnType = Literal["number", "category", "date", "text"]
 Role = Literal["feature", "keep", "drop"]
+ROLE_TITLES = {"feature": "feature", "target": "target", "keep": "carry along", "drop": "drop"}
 Decimal = Literal[".", ","]
 DateOrder = Literal["day_first", "month_first"]
 Clock = Literal["h:mm", "m:ss"]

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from preplab.fast.levels import level_counts
+from preplab.reading.options import ROLE_TITLES
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.words import shorten
 from preplab.stats.profile import Spread, is_ordered, numbers_of, sorted_numbers, spread_of
@@ -60,7 +61,7 @@ def _glance(data: Snapshot, name: str) -> dict[str, object]:
     role = data.roles[name]
     row: dict[str, object] = {
         "Column": name,
-        "Type": kind if role == "feature" else f"{kind}, {role}",
+        "Type": kind if role == "feature" else f"{kind}, {ROLE_TITLES[role]}",
         "Shape": found.bars,
         "Gaps": found.gaps / rows,
         "Distinct": found.distinct,

@@ -236,8 +236,8 @@ AnyScaler = Annotated[Scaler, ANY_METHOD]
 
 class Scale(Step):
     purpose = "Stop columns with large units from drowning out the rest."
-    default: AnyScaler = Field(NoScaling(), description="The default for all measures.")
-    columns: dict[str, AnyScaler] = Field({}, description="Methods for single measures.")
+    default: AnyScaler = Field(NoScaling(), description="The default for all number columns.")
+    columns: dict[str, AnyScaler] = Field({}, description="Methods for single number columns.")
     clip: bool = option(
         False,
         "Hold new values to the training range",
@@ -250,7 +250,7 @@ class Scale(Step):
     def actions(self) -> list[Action]:
         return [
             Operation("limit", "Hold new values to the range of the training rows.", self._limit),
-            Operation("scale", "Scale the measures. Dummies stay 0 and 1.", self._routes),
+            Operation("scale", "Scale the number columns. Dummies stay 0 and 1.", self._routes),
         ]
 
     def _limit(self, data: StepInput) -> list[Route]:

@@ -105,12 +105,12 @@ class Correlation(Filter):
 
 
 class VIF(Filter):
-    """Drops measures that the others predict, one at a time. It steadies a regression."""
+    """Drops number columns that the others predict, one at a time. It steadies a regression."""
 
     title = "VIF"
     formula = r"\text{VIF}_j = 1 / (1 - R_j^2)"
     subject = "VIF"
-    about = "Drop measures that the other measures predict, one at a time."
+    about = "Drop number columns that the others predict, one at a time."
     threshold: float = option(10.0, "VIF threshold", "5 is strict and 10 is usual.", ge=1)
 
     def routes(self, data: StepInput, protect: list[str]) -> list[Route]:
@@ -118,8 +118,8 @@ class VIF(Filter):
         varied = sum(not is_constant(data.table[name]) for name in measures(data.table))
         if varied >= len(data.table):
             raise PrepError(
-                f"VIF needs more rows than measures, but there are {count(len(data.table), 'row')} "
-                f"and {count(varied, 'measure')}, so the others predict any of them exactly. "
+                f"VIF needs more rows than columns, but there are {count(len(data.table), 'row')} "
+                f"and {count(varied, 'number column')}, so the others predict any one exactly. "
                 "Use the correlation filter or PCA instead."
             )
         return routes

@@ -12,7 +12,7 @@ def test_the_column_table_counts_the_whole_file():
     table = data.columns_table(held_out(TRAIN, TEST, target={"column": "y"}))
     assert lists(table[["Column", "Role", "Gaps", "Distinct"]]) == {
         "Column": ["x", "c", "y", "turn"],
-        "Role": ["feature", "feature", "target", "keep"],
+        "Role": ["feature", "feature", "target", "carry along"],
         "Gaps": [1, 0, 0, 0],
         "Distinct": [4, 3, 8, 8],
     }

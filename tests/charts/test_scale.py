@@ -40,7 +40,7 @@ def test_boxes_show_the_training_quartiles_before_and_after():
 def test_a_wide_table_is_paged_and_says_so():
     step = run(normal(20, 14), scale=STANDARD).step(Scale)
     assert labels(scale.box_plots(step, 12)[1]) == ["x12", "x13"]
-    assert note(scale.main_chart(step)) == "After scaling. Showing 12 of 14 measures."
+    assert note(scale.main_chart(step)) == "After scaling. Showing 12 of 14 number columns."
 
 
 def test_histograms_have_each_sides_values_and_skew():

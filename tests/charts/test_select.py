@@ -72,7 +72,7 @@ def test_many_drops_crowd_no_kept_measure_out_of_the_vif_chart():
     step = run(table, select={"vif": {}}).step(Select)
     chart = select.vif_chart(step)
     assert lengths(chart, "After") == approx(vifs(table[list(step.after.features)]))
-    assert note(chart).startswith("Showing 40 of 45 measures")
+    assert note(chart).startswith("Showing 40 of 45 number columns")
 
 
 def test_a_dropped_column_is_explained_by_its_regression():
@@ -82,7 +82,8 @@ def test_a_dropped_column_is_explained_by_its_regression():
         f"`a` ≈ {slopes['mix']:.3g}·`mix` + {slopes['b']:.3g}·`b` + …, R² = {fit.rsquared:.4f}"
     )
     assert select.vif_note(step, "a") == (
-        "The regression of this column on the 3 other measures still there when it was dropped. "
+        "The regression of this column on the 3 other number columns"
+        " still there when it was dropped. "
         f"Its VIF is 1 / (1 − R²) = {BEFORE['a']:.4g}."
     )
 
@@ -122,7 +123,7 @@ def test_the_explanation_of_a_wide_table_uses_every_measure():
 
 def test_the_last_measure_left_has_nothing_to_be_regressed_on():
     step = run(TRAIN[["a"]].assign(twin=TRAIN["a"] * 2), select={"vif": {}}).step(Select)
-    assert select.explain_vif(step, "a") == "No other measure says much about `a`, R² = 0.00"
+    assert select.explain_vif(step, "a") == "No other number column says much about `a`, R² = 0.00"
     assert texts(select.vif_chart(step)) == {"a": "∞ → 1", "twin": "∞ → dropped"}
 
 
@@ -149,7 +150,7 @@ def test_the_correlation_map_is_pandas_on_training_rows():
 def test_a_wide_correlation_map_keeps_the_strongest_pair_of_either_sign():
     chart = select.correlation_map(run(normal(50, 24).eval("anti = -x23")).step(Select), False)
     assert cells(chart).loc["x23", "anti"] == -1
-    assert note(chart) == "Showing 20 of 25 measures: the most correlated."
+    assert note(chart) == "Showing 20 of 25 number columns: the most correlated."
 
 
 def test_the_best_k_are_shown_as_kept_with_their_information():

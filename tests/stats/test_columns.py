@@ -28,7 +28,7 @@ def test_the_overview_agrees_with_pandas_on_the_training_rows():
     shares = train["grade"].value_counts(normalize=True)
     assert table.loc["grade", "Values"] == ", ".join(f"{k} {v:.0%}" for k, v in shares.items())
     assert table.loc["sold", "Values"] == f"{train.sold.min():%F} to {train.sold.max():%F}"
-    assert table.loc[["id", "price"], "Type"].tolist() == ["number, keep", "number, target"]
+    assert table.loc[["id", "price"], "Type"].tolist() == ["number, carry along", "number, target"]
 
 
 def test_test_rows_reach_no_figure():

@@ -65,7 +65,7 @@ def test_exact_collinearity_is_infinite_drops_the_last_and_is_explained():
 def test_vif_leaves_dummies_and_constants_and_explains_a_wide_table():
     data = normal(30, 2).assign(flat=1.5, c=list("abc") * 10)
     assert train(data, encode=ONE_HOT, select={"vif": {}}).shape[1] == 6
-    assert "more rows than measures" in refusal(normal(5, 8), select={"vif": {}})
+    assert "more rows than columns" in refusal(normal(5, 8), select={"vif": {}})
 
 
 def test_correlation_filter_and_best_k():
