@@ -5,7 +5,7 @@ from datetime import datetime
 import streamlit as st
 
 from components import background, layout, navigation, state, uploads, views
-from preplab.projects.project import Project
+from preplab.projects.project import LONGEST_TITLE, Project
 from preplab.runtime import limits
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import quote, size
@@ -19,16 +19,56 @@ settings, listed = layout.columns()
 
 
 def about(project: Project) -> str:
-    try:
-        facts, recipe = project.facts, project.recipe
-    except PrepError:
-        return ":red-badge[Damaged] This project cannot be opened."
-    steps = ", ".join(STEPS[name].title for name, _ in recipe.active_steps()) or "No steps yet"
+    facts, title = project.facts, project.title
+    steps = ", ".join(STEPS[name].title for name, _ in project.recipe.active_steps())
     when = datetime.fromtimestamp(project.changed)
     badge = " :blue-badge[In this tab]" if project == opened else ""
+    file = f" · {quote(facts.name)}" if title != facts.name else ""
     return (
-        f"**{quote(facts.name)}**{badge}  \n{steps} · {size(facts.size)} · {when:%d %b %Y, %H:%M}"
+        f"**{quote(title)}**{badge}  \n"
+        f"{steps or 'No steps yet'}{file} · {size(facts.size)} · {when:%d %b %Y, %H:%M}"
     )
+
+
+def rename(project: Project) -> None:
+    key, popover = f"title {project.id}", f"rename {project.id}"
+
+    def save() -> None:
+        with state.reporting():
+            project.rename(st.session_state[key])
+        st.session_state[popover] = False
+
+    with (
+        st.popover("Rename", key=popover, on_change="rerun"),
+        st.form(f"form {project.id}", border=False, width=300),
+    ):
+        name = project.facts.name
+        st.text_input("Name", project.title, LONGEST_TITLE, key, placeholder=name)
+        st.form_submit_button("Save", type="primary", on_click=save)
+
+
+def delete(project: Project) -> None:
+    with st.popover("Delete", key=f"ask {project.id}"):
+        st.markdown("This deletes PrepLab's copy of the file, and the recipe. It cannot be undone.")
+        key = f"delete {project.id}"
+        st.button("Delete for good", key, type="primary", on_click=state.delete, args=(project,))
+
+
+def card(project: Project) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        try:
+            st.markdown(about(project), width="stretch")
+            is_whole = True
+        except PrepError:
+            st.markdown(":red-badge[Damaged] This project cannot be opened.", width="stretch")
+            is_whole = False
+        if st.button("Open", key=f"open {project.id}"):
+            state.open_project(project)
+            st.switch_page(navigation.page("data"))
+        if is_whole:
+            rename(project)
+        delete(project)
+    st.caption(f"Kept in {quote(project.folder, 300)}")
 
 
 with listed:
@@ -36,24 +76,7 @@ with listed:
         st.info("There are no projects yet. Each file that you upload becomes one.")
     for project in recent:
         with st.container(border=True, gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(about(project), width="stretch")
-                if st.button("Open", key=f"open {project.id}"):
-                    state.open_project(project)
-                    st.switch_page(navigation.page("data"))
-                with st.popover("Delete this project", key=f"ask {project.id}"):
-                    st.markdown(
-                        "This deletes PrepLab's copy of the file, and the "
-                        "recipe. It cannot be undone."
-                    )
-                    st.button(
-                        "Delete for good",
-                        key=f"delete {project.id}",
-                        type="primary",
-                        on_click=state.delete,
-                        args=(project,),
-                    )
-            st.caption(f"Kept in {quote(project.folder, 300)}")
+            card(project)
     if days := limits.expiry_days():
         st.caption(f"This server deletes a project after {days:g} days without use.")
 

@@ -21,6 +21,7 @@ from preplab.runtime.words import quote
 
 FORMAT = 2  # It differs from 1 only in the version of its recipes.
 MOST_UNDO_STEPS = 50
+LONGEST_TITLE = 80
 _saving = threading.RLock()
 
 
@@ -55,6 +56,21 @@ class Project:
         if facts.format > FORMAT:
             raise PrepError("A newer PrepLab saved this project. Upgrade PrepLab to open it.")
         return facts
+
+    @property
+    def title(self) -> str:
+        """What the user calls the project. Scripts and downloads go on using the file's name."""
+        name = self.facts.name
+        try:
+            return (self.folder / "title.txt").read_text(encoding="utf-8") or name
+        except (OSError, ValueError):
+            return name
+
+    def rename(self, title: str) -> None:
+        """A blank title gives the file's name back."""
+        tidy = " ".join(title.split())[:LONGEST_TITLE]
+        if tidy != self.title:  # Reading it refuses a deleted project, which writing would revive.
+            self.write_files({"title.txt": tidy.encode()})
 
     @property
     def source(self) -> Source:

@@ -143,7 +143,7 @@ def test_two_tabs_keep_their_own_files_and_a_recipe_travels(new_tab):
     recipe = recipe_file(target={"column": "price"}, scale={"default": {"method": "log"}})
     second.upload(recipe, "names price, but the file has no such column")
     expect(second.sidebar).to_contain_text("log")
-    second.page.get_by_role("button", name="Delete this project").first.click()
+    second.page.get_by_role("button", name="Delete").first.click()
     second.press("Delete for good")
     expect(second.main.get_by_text("Kept in")).to_have_count(1)
 

@@ -106,3 +106,18 @@ def test_a_project_saved_by_any_release_opens_whole(tmp_path, version):
     for _ in history["undo"]:
         saved.redo()
     assert saved.recipe == last
+
+
+def test_a_title_lasts_and_leaves_the_file_its_name(project):
+    project.rename("  Spring\n survey ")
+    again = Project(project.folder)
+    assert (again.title, again.source.name) == ("Spring survey", "../My data.CSV")
+    again.rename(" ")
+    assert project.title == "../My data.CSV"
+
+
+def test_renaming_does_not_bring_back_a_deleted_project(project):
+    project.delete()
+    with pytest.raises(PrepError):
+        project.rename("Gone")
+    assert not project.folder.exists()
