@@ -7,10 +7,11 @@ import streamlit as st
 from components import background, navigation, state, views
 from preplab.advice.findings import Finding, findings
 from preplab.advice.findings.orders import ENCODE_BY_ORDER, MANY_RANKS, ranking
-from preplab.advice.suggest import suggest_recipe
+from preplab.advice.suggest import Suggestion, suggest_recipe
 from preplab.advice.training import SAMPLE, Training
 from preplab.advice.trials import TRIAL_ROWS
 from preplab.engine.run import Run
+from preplab.engine.stage import Stage
 from preplab.runtime.cache import key_of
 from preplab.runtime.words import count
 
@@ -24,7 +25,11 @@ def _fix(finding: Finding) -> None:
 
 
 def found_in(run: Run) -> list[Finding]:
-    return background.wait("findings", key_of(run.key), lambda: findings(run))
+    """Less those on columns that a finished step has dropped. It waits for no step."""
+    known = (run.cache.peek(key) for key in reversed(run.keys.values()))
+    latest = next((stage for stage in known if isinstance(stage, Stage)), None)
+    key = key_of(run.key, latest and latest.key)
+    return background.wait("findings", key, lambda: findings(run, latest))
 
 
 def finding_card(finding: Finding, key: str) -> None:
@@ -43,16 +48,11 @@ def finding_card(finding: Finding, key: str) -> None:
 def findings_panel(run: Run, page: str) -> None:
     """All findings on the Data page, and on any other page those that it can mend."""
     shown = [finding for finding in found_in(run) if page in ("data", finding.page)]
-    if page == "data" and (summary := st.session_state.pop("findings line", None)):
-        serious = sum(finding.severity == "serious" for finding in shown)
-        total = count(len(shown), "finding")
-        badge = f":red-badge[{total}, {serious} serious]" if serious else f":orange-badge[{total}]"
-        summary.markdown(
-            f"[{badge}](#findings)" if shown else ":green-badge[No findings]", width="content"
-        )
     if not shown:
+        if page == "data":
+            st.markdown(":green-badge[No findings] The checks found nothing left to mend.")
         return
-    st.subheader("Findings", anchor="findings")
+    st.subheader(count(len(shown), "finding"), anchor=False)
     for place, finding in enumerate(shown[:MOST_SHOWN]):
         finding_card(finding, str(place))
     more = (
@@ -80,33 +80,32 @@ def offer_natural_orders(run: Run, levels: Mapping[str, list[str]]) -> None:
             st.button(ENCODE_BY_ORDER, on_click=state.change, args=(found.edits(run.recipe),))
 
 
-def suggest_button(run: Run) -> None:
-    suggestion = background.on_request(
+def suggestion(run: Run) -> None:
+    """The button, or while its recipe is unchanged, the reasons and the way on."""
+    made = st.session_state.get(f"suggestion {state.current().id}")
+    if made and made.recipe == run.recipe:
+        _reasons(made)
+        return
+    made = background.on_request(
         "Suggest a recipe",
         "suggest",
-        key_of(run.recipe),
+        key_of(state.current().id, run.recipe),
         lambda: suggest_recipe(run),
         type="primary",
         icon=":material/auto_fix_high:",
         width="stretch",
     )
-    if suggestion:
+    if made:
         del st.session_state["asked suggest"]
-        st.session_state["suggestion"] = suggestion
-        state.replace_recipe(suggestion.recipe)
+        st.session_state[f"suggestion {state.current().id}"] = made
+        state.replace_recipe(made.recipe)
         st.rerun()
 
 
-def suggestion_reasons(run: Run) -> None:
-    suggestion = st.session_state.get("suggestion")
-    if suggestion and suggestion.recipe == run.recipe:
-        with st.container(border=True, gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(
-                    ":green[**The suggested recipe is on.**] Look through its "
-                    "steps, or take the data.",
-                    width="stretch",
-                )
-                navigation.link("export", "Go to Export")
-            with st.expander("The reason for each choice", type="compact"):
-                views.bullets(suggestion.reasons)
+def _reasons(made: Suggestion) -> None:
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(":green[**The suggested recipe is on.**]")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            with st.popover("Reasons"), st.container(width=560):
+                views.bullets(made.reasons)
+            navigation.link("export", "Go to Export")

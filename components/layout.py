@@ -7,11 +7,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from components import advice, background, navigation, state, views, widgets
+from preplab.charts.previews import Preview
 from preplab.charts.steps import charts_of
 from preplab.engine import ledger
 from preplab.engine.run import STAGES, START, Run, StepRun, stages_up_to
 from preplab.export.script import step_code
 from preplab.runtime.errors import PrepError
+from preplab.runtime.words import shorten
 from preplab.steps.base import Step
 from preplab.steps.registry import STEPS, entry_of
 
@@ -26,7 +28,7 @@ def heading(name: str, why: str) -> None:
             st.title(navigation.TITLES[name], anchor=False)
             if project:
                 with views.explaining(quietly=True):
-                    st.text(project.facts.name[:40], width="content")
+                    st.text(shorten(project.title, 40), width="content")
                 for way, steps in project.history().items():
                     st.button(
                         way.title(),
@@ -80,22 +82,26 @@ def step_page(kind: type[Settings]) -> tuple[StepRun[Settings], DeltaGenerator, 
 def effect(step: StepRun, place: DeltaGenerator, tabs: views.Tabs) -> None:
     """Run the page's step, then show its outcome and the open tab, or why it cannot run."""
     run, name, charts = step.run, step.name, charts_of(step.name)
+    is_preview = isinstance(step, Preview)
     with place, views.explaining():
         with st.container(gap=None):
-            background.finish(run, name)
-            navigation.show_recipe(run)
-            st.markdown(charts.outcome(step))
+            if not is_preview:
+                background.finish(run, name)
+                navigation.show_recipe(run)
+            badge = ":blue-badge[Preview] " if is_preview else ""
+            st.markdown(badge + charts.outcome(step))
             for caveat in ledger.caveats(step.after).get(name, []):
                 st.caption(caveat)
         details = {
             "Learned": lambda: views.table(charts.learned(step), "This step had nothing to do."),
-            "Code": lambda: st.code(step_code(run, name), height=380),
+            "Code": lambda: views.code(step_code(run, name), 380),
         }
-        views.tabs(name, {**tabs, **(details if step.settings else {})})
+        views.tabs(name, {**tabs, **(details if step.settings and not is_preview else {})})
 
 
-def footer(run: Run, name: str) -> None:
-    findings = st.container()
+def footer(run: Run, name: str, place: DeltaGenerator | None = None) -> None:
+    """The link to the next page, and any findings: in `place`, or else across the page."""
+    findings = (place or st).container(gap="xsmall", key="findings")
     navigation.link_to_next(name)
     if run.table.frame.size <= SMALL_TABLE_CELLS:  # Cheap enough to keep the whole sidebar current.
         for step in STEPS:

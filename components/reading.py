@@ -7,6 +7,8 @@ from typing import Any
 import streamlit as st
 
 from components import columns, state, views, widgets
+from preplab.engine.ledger import reading_notes
+from preplab.engine.run import Run
 from preplab.projects.project import Project
 from preplab.reading.delimited import ENCODINGS, SEPARATOR_TITLES, Delimited
 from preplab.reading.formats import SelfDescribing, Workbook, contents
@@ -45,15 +47,16 @@ SWITCHES = {
 }
 
 
-def panel(options: ReadOptions, table: Table | None) -> None:
-    """The decisions, and an override for each. Without a table, only the overrides."""
+def panel(options: ReadOptions, run: Run | None) -> None:
+    """The decisions, and an override for each. Without a run, only the overrides."""
+    table = run.table if run else None
     if table:
         st.markdown(
             " · ".join(f"{name}: {quote(value)}" for name, value in table.layout.summary.items())
         )
     _overrides(options, table)
-    if table:
-        notes = sorted(table.notes, key=lambda note: not note.doubt)
+    if run:
+        notes = sorted(reading_notes(run), key=lambda note: not note.doubt)
         lines = [
             f":orange-badge[Check] {note.text}" if note.doubt else note.text
             for note in notes[:MOST_NOTES]
@@ -159,7 +162,7 @@ def _retype(name: str, recipe: Recipe) -> None:
     widgets.choice(label, ("columns", name, "type"), stated, titles, edits, width=260)
 
 
-def doubts(table: Table) -> None:
-    if unsure := [note.text for note in table.notes if note.doubt]:
+def doubts(run: Run) -> None:
+    if unsure := [note.text for note in reading_notes(run) if note.doubt]:
         more = f" And {len(unsure) - 2} more." if len(unsure) > 2 else ""
         st.warning(f"{' '.join(unsure[:2])}{more} See **How this file was read**.")

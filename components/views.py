@@ -13,10 +13,11 @@ from preplab.runtime.errors import PrepError
 
 Tabs = dict[str, Callable[[], object]]
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 100
+CODE_LINE = 18  # Pixels.
 CHART_CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
-    "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
 }
 
 
@@ -69,6 +70,13 @@ def before_after(figures: Sequence[go.Figure], key: str) -> None:
         with place.container(gap=None):
             st.markdown(title)
             chart(figure.update_layout(margin_t=8), f"{key} {title}")
+
+
+def code(source: str, height: int) -> None:
+    """With a Copy button. Long lines wrap, and `height` is the most that it takes."""
+    is_short = CODE_LINE * (source.count("\n") + 3) < height
+    with st.container(key="copyable"):
+        st.code(source, height="content" if is_short else height, wrap_lines=True)
 
 
 def grid_look(frame: pd.DataFrame, height: int) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from components import (
 from preplab.charts import data
 from preplab.runtime.errors import PrepError
 
+PREVIEW_HEIGHT = 187  # Five rows, which leaves a laptop's screen room for the findings.
+
 
 def welcome() -> None:
     uploads.table_uploader()
@@ -40,32 +42,30 @@ except PrepError as error:
     raise background.Stop from None
 
 with st.container():
-    reading.doubts(run.table)
-    advice.suggestion_reasons(run)
+    reading.doubts(run)
 settings, effect = layout.columns()
 with settings:
     reading.sheet_choice(run.recipe.read, run.table)
     columns.target(run)
+    suggestion = st.container()
     columns.split(run)
-    with views.explaining():
-        advice.suggest_button(run)
     with st.popover("Use another file", icon=":material/upload:", width="stretch"):
         st.checkbox("Keep this recipe", key="keep recipe")
         st.caption("Either way, this project stays on the Projects page.")
         uploads.table_uploader()
         uploads.samples(detailed=False)
+    with suggestion, views.explaining():
+        advice.suggestion(run)
 
 with effect:
     frame = run.table.frame
-    with st.container(horizontal=True):
-        size = st.empty()
+    with st.container(gap=None):
+        size, refusals = st.empty(), st.container()
         size.markdown(data.size(run))
-        st.session_state["findings line"] = st.empty()
-    refusals = st.container()
     tabs: views.Tabs = {
-        "Preview": lambda: views.preview(frame, len(frame)),
+        "Preview": lambda: views.preview(frame, len(frame), PREVIEW_HEIGHT),
         "Columns": lambda: columns.editor(run),
-        "How this file was read": lambda: reading.panel(run.recipe.read, run.table),
+        "How this file was read": lambda: reading.panel(run.recipe.read, run),
     }
     views.tabs("data", tabs)
     with refusals, views.explaining():
@@ -73,4 +73,4 @@ with effect:
         size.markdown(data.outcome(run))
 
 navigation.show_recipe(run)
-layout.footer(run, "data")
+layout.footer(run, "data", effect)

@@ -2,18 +2,20 @@
 
 import streamlit as st
 
-from components import background, controls, forms, layout, views
+from components import background, controls, forms, layout, previews, views
 from preplab.advice.imputers import BASIS, compare_imputers
 from preplab.charts import impute
 from preplab.steps.impute import Impute, Imputer
 
 step, settings, effect = layout.step_page(Impute)
+with settings:
+    shown = previews.shown(step)
 chosen, kinds = step.settings, step.run.roles.features
 
 
 def filled() -> None:
-    name = views.pick_column(impute.filled_columns(step), key=step.name)
-    views.chart(impute.filled_chart(step, name), "filled")
+    name = views.pick_column(impute.filled_columns(shown), key=step.name)
+    views.chart(impute.filled_chart(shown, name), "filled")
 
 
 def compare() -> None:
@@ -26,7 +28,7 @@ def compare() -> None:
         step.before.recall("imputers"),
     )
     if errors is not None:
-        st.markdown(impute.comparison_outcome(step, errors))
+        st.markdown(impute.comparison_outcome(shown, errors))
         views.chart(impute.comparison_chart(errors), "imputers")
 
 
@@ -45,7 +47,7 @@ if chosen:
             controls.method(key.title(), (step.name, key), method, methods_for(kind))
         names = [
             name
-            for name in dict.fromkeys([*impute.holed_columns(step), *kinds])
+            for name in dict.fromkeys([*impute.holed_columns(shown), *kinds])
             if kinds[name] in defaults
         ]
         controls.overrides(
@@ -60,13 +62,13 @@ if chosen:
             forms.fields(chosen, (step.name,), more=True)
 
 tabs: views.Tabs = {}
-if impute.holed_columns(step):
-    tabs["Gaps"] = lambda: views.chart(impute.main_chart(step), "gaps")
-    tabs |= {"Filled values": filled} if chosen else {}
-    tabs["Map"] = lambda: views.chart(impute.gap_map(step), "map")
+if impute.holed_columns(shown):
+    tabs["Gaps"] = lambda: views.chart(impute.main_chart(shown), "gaps")
+    tabs |= {"Filled values": filled} if shown.settings else {}
+    tabs["Map"] = lambda: views.chart(impute.gap_map(shown), "map")
 layout.effect(
-    step,
+    shown,
     effect,
     tabs | ({"Compare imputers": compare} if "number" in kinds.values() else {}),
 )
-layout.footer(step.run, step.name)
+layout.footer(step.run, step.name, effect)

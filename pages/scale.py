@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from components import controls, forms, layout, views
+from components import controls, forms, layout, previews, views
 from preplab.charts import scale
 from preplab.steps.scale import Scale, Scaler
 
 step, settings, effect = layout.step_page(Scale)
-chosen, names = step.settings, scale.measures(step)
+with settings:
+    shown = previews.shown(step)
+chosen, names = step.settings, scale.measures(shown)
 
 
 def boxes() -> None:
@@ -18,17 +20,17 @@ def boxes() -> None:
             for at in range(0, len(names), scale.BOXES)
         }
         start = pages[views.pick_column(list(pages), key="boxes")]
-    views.before_after(scale.box_plots(step, start), "boxes")
+    views.before_after(scale.box_plots(shown, start), "boxes")
 
 
 def histograms() -> None:
     views.before_after(
-        scale.histograms(step, views.pick_column(names, key=step.name)), "histograms"
+        scale.histograms(shown, views.pick_column(names, key=step.name)), "histograms"
     )
 
 
 def normality() -> None:
-    views.before_after(scale.qq_plots(step, views.pick_column(names, key=step.name)), "qq")
+    views.before_after(scale.qq_plots(shown, views.pick_column(names, key=step.name)), "qq")
     st.caption("Dots on the dashed line mean a bell shape. Only power, quantile and log change it.")
 
 
@@ -46,7 +48,7 @@ def compare() -> None:
         )
     pair = [first, second] if second else [first]
     views.chart(
-        step.before.remember(("scalers", pair), lambda: scale.side_by_side(step, pair)),
+        step.before.remember(("scalers", pair), lambda: scale.side_by_side(shown, pair)),
         "scalers",
     )
 
@@ -68,5 +70,5 @@ tabs: views.Tabs = {
     "Q-Q plot": normality,
     "Compare scalers": compare,
 }
-layout.effect(step, effect, tabs if names else {})
-layout.footer(step.run, step.name)
+layout.effect(shown, effect, tabs if names else {})
+layout.footer(step.run, step.name, effect)

@@ -2,30 +2,32 @@
 
 import streamlit as st
 
-from components import controls, forms, layout, views, widgets
+from components import controls, forms, layout, previews, views, widgets
 from preplab.charts import select
 from preplab.steps.select import FILTERS, Select
 
 step, settings, effect = layout.step_page(Select)
+with settings:
+    shown = previews.shown(step)
 chosen = step.settings
 
 
 def why() -> None:
-    vif = select.fitted(step, "vif")
-    names = list(dict.fromkeys([*(vif.dropped if vif else []), *select.vifs_before(step).index]))
+    vif = select.fitted(shown, "vif")
+    names = list(dict.fromkeys([*(vif.dropped if vif else []), *select.vifs_before(shown).index]))
     name = views.pick_column(names, key=step.name)
-    equation, note = step.after.remember(
-        ("why", name), lambda: (select.explain_vif(step, name), select.vif_note(step, name))
+    equation, note = shown.after.remember(
+        ("why", name), lambda: (select.explain_vif(shown, name), select.vif_note(shown, name))
     )
     st.markdown(equation)
     st.caption(note)
-    if chart := select.elimination_chart(step):
+    if chart := select.elimination_chart(shown):
         views.chart(chart, "elimination")
 
 
 def correlations() -> None:
-    after = bool(chosen) and st.toggle("After the drops")
-    views.chart(select.correlation_map(step, after), "correlations")
+    after = bool(shown.settings) and st.toggle("After the drops")
+    views.chart(select.correlation_map(shown, after), "correlations")
 
 
 if chosen:
@@ -42,14 +44,14 @@ if chosen:
             forms.fields(chosen, (step.name,), more=True, names=names)
 
 tabs: views.Tabs = {
-    "VIF": lambda: views.chart(select.vif_chart(step), "vif"),
+    "VIF": lambda: views.chart(select.vif_chart(shown), "vif"),
     "Why": why,
     "Variance": lambda: views.chart(
-        select.variance_chart(step), "variance", "No column is numeric yet."
+        select.variance_chart(shown), "variance", "No column is numeric yet."
     ),
     "Correlation": correlations,
 }
-if chosen and chosen.best_k:
-    tabs["Best k"] = lambda: views.chart(select.information_chart(step), "information")
-layout.effect(step, effect, tabs)
-layout.footer(step.run, step.name)
+if shown.settings and shown.settings.best_k:
+    tabs["Best k"] = lambda: views.chart(select.information_chart(shown), "information")
+layout.effect(shown, effect, tabs)
+layout.footer(step.run, step.name, effect)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from preplab.charts import figures
 from preplab.formula import writing
-from preplab.stats.groups import groups_of
+from preplab.stats.groups import Groups, groups_of
 from preplab.stats.profile import is_ordered, numbers_of
 
 FEW_VALUES, MOST_LEVELS = 10, 25
@@ -56,6 +56,12 @@ def has_few_values(column: pd.Series, most: int = FEW_VALUES) -> bool:
     return column.head(1000).nunique() <= most and column.nunique() <= most
 
 
+def groups_to_draw(column: pd.Series, most: int) -> Groups:
+    groups = groups_of(column, most)
+    places = None if is_ordered(column) else figures.natural_places(groups.names)
+    return groups if places is None else groups.in_order(places)
+
+
 class Axis:
     """Levels, and numbers with only a few values, stand at places 0, 1, 2. All else is to scale."""
 
@@ -63,7 +69,7 @@ class Axis:
         self.values, self.name = values, str(values.name)
         self.dated = values.dtype.kind == "M"
         to_scale = self.dated or (is_ordered(values) and not has_few_values(values))
-        self.groups = None if to_scale else groups_of(values, MOST_LEVELS)
+        self.groups = None if to_scale else groups_to_draw(values, MOST_LEVELS)
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -100,10 +106,12 @@ class Axis:
 
 
 def axes(x: pd.Series, y: pd.Series) -> tuple[Axis, Axis]:
-    """Levels that face a number are in the order of its median, so that the eye finds a trend."""
+    """Levels with no order of their own take that of a number's median, to show a trend."""
     both = Axis(x), Axis(y)
     for levels, numbers in (both, both[::-1]):
-        if levels.groups and not is_ordered(levels.values) and not numbers.groups:
+        if not levels.groups or is_ordered(levels.values) or numbers.groups:
+            continue
+        if figures.natural_places(levels.groups.names) is None:
             medians = pd.Series(numbers.places).groupby(levels.groups.codes).median()
             levels.groups = levels.groups.in_order(np.argsort(medians.to_numpy(), kind="stable"))
     return both

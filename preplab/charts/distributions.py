@@ -125,7 +125,7 @@ def distribution(values: pd.Series, log: bool = False) -> go.Figure | None:
     `log` applies to the X axis: a number's values, or the levels' rows.
     """
     if not is_ordered(values):
-        counts = level_counts(values)
+        counts = figures.in_natural_order(level_counts(values), LEVELS_DRAWN)
         return _counted(counts, len(values), "levels", log) if counts.index.notna().any() else None
     numbers, name = sorted_numbers(values), str(values.name)
     if not len(numbers):

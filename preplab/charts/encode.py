@@ -4,6 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.ledger import span
 from preplab.engine.run import StepRun
 from preplab.fast.levels import level_counts, levels_of
@@ -66,8 +67,8 @@ def outcome(step: StepRun[Encode]) -> str:
     if table.empty and not has_dates(step) and not texts(step):
         return "No feature is a category, a date or text, so there is nothing to encode."
     if step.settings:
-        after = step.after.features.shape[1]
-        return f"**{count(before, 'column')}** before, **{after:,}** after."
+        old, new = f"**{count(before, 'column')}**", f"**{step.after.features.shape[1]:,}**"
+        return tense(step, f"{old} before, {new} after.", f"{old} would become {new}.")
     after = before - len(table) + table["Columns"].sum()
     dummies = f"One-hot would turn **{count(before, 'column')}** into **{after:,}**."
     dates = "Dates would be split into parts."
@@ -103,7 +104,7 @@ def level_chart(table: pd.DataFrame) -> go.Figure:
 def level_table(step: StepRun[Encode], name: str) -> pd.DataFrame:
     """The commonest levels, and what each becomes in test and new rows."""
     before = step.before.features
-    counts = level_counts(before[name]).head(MOST_LEVELS)
+    counts = figures.in_natural_order(level_counts(before[name]), MOST_BARS).head(MOST_LEVELS)
     table = pd.DataFrame({"Level": counts.index.fillna(figures.GAP), "Rows": counts.to_numpy()})
     for operation in step.operations:
         if name in operation.made:

@@ -95,7 +95,7 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         "type": "heatmap",
         **{"x": names, "y": names, "z": strengths, "zmin": 0, "zmax": 1, "xgap": gap, "ygap": gap},
         "colorscale": STRENGTHS,
-        "colorbar": {"title": {"text": "Strength", "font": {"size": 12}}, "thickness": 12},
+        "colorbar": figures.colour_bar("Strength"),
         "hovertemplate": "%{y} · %{x}: %{z:.2f}<extra></extra>",
         "texttemplate": "%{z:.2f}" if len(table) <= 10 else "",
     }
@@ -109,5 +109,5 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         xaxis=axis | every_name | {"tickangle": -45},
         yaxis=axis | every_name | {"autorange": "reversed"},
         height=435,
-        margin={"l": 8, "r": 8, "t": 4, "b": 4},
+        margin={"l": 8, "r": figures.TOOLBAR, "t": 4, "b": 4},
     )

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,9 @@ from preplab.fast.levels import level_counts
 from preplab.portable.sampling import sample_rows
 from preplab.runtime.words import number, shorten
 from preplab.stats.profile import Spread, numbers_of
+from preplab.steps.ordering import known_order
+
+Counts = TypeVar("Counts", pd.Series, pd.DataFrame)
 
 # Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
 BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"
@@ -22,6 +25,7 @@ DIVERGING = [[0, BEFORE], [0.5, "#EEF1F5"], [1, AFTER]]
 POINTS = 3000
 MOST_BARS = 20
 HEIGHT = 330
+TOOLBAR = 32  # The width of plotly's upright toolbar, which has the right margin to itself.
 GAP = "(gap)"
 
 
@@ -43,7 +47,7 @@ def figure(traces: Sequence[dict], x: str, y: str, note: str = "", **layout: Any
     """`note` says which part of the data is shown. Axis names are made safe here."""
     settings: dict[str, Any] = {
         "height": HEIGHT,
-        "margin": {"l": 8, "r": 8, "t": 30, "b": 8},
+        "margin": {"l": 8, "r": TOOLBAR, "t": 30, "b": 8},
         "legend": {
             "orientation": "h",
             "x": 1,
@@ -66,6 +70,12 @@ def figure(traces: Sequence[dict], x: str, y: str, note: str = "", **layout: Any
     return go.Figure({"data": list(traces), "layout": settings})
 
 
+def colour_bar(title: str, **more: Any) -> dict[str, Any]:
+    """It sets the right margin itself, so its padding has to hold the toolbar."""
+    heading = {"text": safe(title, 16), "font": {"size": 12}}
+    return {"title": heading, "thickness": 12, "x": 1, "xpad": TOOLBAR, **more}
+
+
 def ticks(names: Iterable[object], limit: int = 34) -> dict[str, Any]:
     """Names as the labels of places 0, 1, 2, so that none is taken for a number or another."""
     labels = [safe(GAP if pd.isna(name) else name, limit) for name in names]
@@ -79,6 +89,21 @@ def ticks(names: Iterable[object], limit: int = 34) -> dict[str, Any]:
 
 def showing(shown: int, total: int, what: str) -> str:
     return f"Showing {shown:,} of {total:,} {what}." if shown < total else ""
+
+
+def natural_places(levels: Sequence[Any]) -> np.ndarray | None:
+    """The order in which to draw levels such as bands or Low to High. Gaps go last."""
+    named = {str(name): at for at, name in enumerate(levels) if pd.notna(name) and name != GAP}
+    if not (order := known_order(list(named))):
+        return None
+    places = [named[name] for name in order]
+    return np.array([*places, *(at for at in range(len(levels)) if at not in places)])
+
+
+def in_natural_order(counts: Counts, most: int) -> Counts:
+    """Rows by level. If not all can be drawn, the commonest stay first."""
+    places = natural_places(list(counts.index)) if len(counts) <= most else None
+    return counts if places is None else counts.iloc[places]
 
 
 def rule(value: float, text: str, axis: str = "x", log: bool = False) -> dict[str, Any]:
@@ -156,7 +181,12 @@ def histogram(
             {name: level_counts(c.dropna()) for name, c in columns.items()}
         ).fillna(0)
         counts = counts.loc[counts.sum(axis=1).sort_values(ascending=False).index]
-        return bars(counts, "Rows", "levels", barmode="stack" if stack else "group")
+        return bars(
+            in_natural_order(counts, MOST_BARS),
+            "Rows",
+            "levels",
+            barmode="stack" if stack else "group",
+        )
     values = {name: numbers_of(column) for name, column in columns.items()}
     edges = bin_edges(np.concatenate(list(values.values())))
     traces = [
@@ -240,7 +270,7 @@ def points_by_target(rows: pd.DataFrame, target: pd.Series | None, classes: bool
             "cmin": target.quantile(0.02),
             "cmax": target.quantile(0.98),
         }
-        bar = {"title": {"text": safe(target.name, 16)}, "thickness": 12}
+        bar = colour_bar(str(target.name))
         known = target.notna()
         traces = [points(rows[known], target[known].to_numpy(), colorbar=bar, **scale)]
         if known.all():
@@ -276,7 +306,7 @@ def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
         "xgap": 1,
         "ygap": 1,
     }
-    trace |= {"colorbar": {"title": {"text": value}, "thickness": 12}}
+    trace |= {"colorbar": colour_bar(value)}
     if max(table.shape) <= 10:
         trace["texttemplate"] = "%{z:.2f}"
     rows = ticks(table.index, 24) | {"autorange": "reversed"}

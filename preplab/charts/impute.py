@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.portable.filling import ModelFill
 from preplab.runtime.words import count
@@ -23,15 +24,18 @@ def holed_columns(step: StepRun[Impute]) -> list[str]:
 def outcome(step: StepRun[Impute]) -> str:
     before, holed = int(gap_counts(step.before).sum()), len(holed_columns(step))
     if not before:
-        return "The training rows have no gaps. This step still fills any in test or new rows."
+        verb = tense(step, "fills", "would fill") if step.settings else "would fill"
+        return f"The training rows have no gaps. This step {verb} any in test or new rows."
     found = f"**{count(before, 'gap')}** in {count(holed, 'column')}"
     if not step.settings:
         return f"{found}."
     rows = len(step.before.features) - len(step.after.features)
     columns = sum(len(operation.dropped) for operation in step.operations)
     dropped = [count(n, noun) for n, noun in ((columns, "column"), (rows, "row")) if n]
-    ending = f" Dropped {' and '.join(dropped)}." if dropped else ""
-    return f"{found} before, **{int(gap_counts(step.after).sum()):,}** after.{ending}"
+    verb = tense(step, "Dropped", "It would drop")
+    ending = f" {verb} {' and '.join(dropped)}." if dropped else ""
+    left = f"**{int(gap_counts(step.after).sum()):,}**"
+    return tense(step, f"{found} before, {left} after.", f"{found} would become {left}.") + ending
 
 
 def main_chart(step: StepRun[Impute]) -> go.Figure | None:
@@ -69,7 +73,7 @@ def gap_map(step: StepRun[Impute]) -> go.Figure:
         "ygap": 2,
     }
     trace |= {"colorscale": [figures.FAINT, figures.BEFORE]}
-    trace |= {"colorbar": {"title": {"text": "Gaps"}, "tickformat": ".1~%", "thickness": 12}}
+    trace |= {"colorbar": figures.colour_bar("Gaps", tickformat=".1~%")}
     trace |= {"hovertemplate": "Near row %{x}: %{z:.0%} gaps<extra></extra>"}
     note = figures.showing(len(shown), len(holed), "columns with gaps")
     rows = figures.ticks(shown) | {"autorange": "reversed"}

@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.portable.detecting import Fences
 from preplab.runtime.words import count, number
@@ -14,6 +15,11 @@ from preplab.steps.verdicts import Verdict
 
 MOST_LISTED = 500
 REASON_LETTERS = 64  # What the Why column holds on a laptop's screen.
+VERBS = {
+    "remove": ("Removed", "Would remove"),
+    "flag": ("Flagged", "Would flag"),
+    "clip": ("Clipped values in", "Would clip values in"),
+}
 
 
 def _method(step: StepRun[Detector]) -> Detector:
@@ -32,9 +38,11 @@ def put_back_rows(step: StepRun[Detector]) -> list[int]:
 
 
 def outcome(step: StepRun[Detector]) -> str:
-    verdict, action = _verdict(step), _method(step).action
+    if not step.settings:
+        return f"**{count(len(step.before.features), 'training row')}** reach this step."
+    verdict = _verdict(step)
     rows, total = len(verdict.flagged), len(verdict.scores.values)
-    verb = {"remove": "Removed", "flag": "Flagged", "clip": "Clipped values in"}[action]
+    verb = tense(step, *VERBS[step.settings.action])
     back = (
         f" {count(len(verdict.overruled), 'row')} put back by hand."
         if len(verdict.overruled)

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.charts.axes import Axis, axes, has_few_values
+from preplab.charts.axes import Axis, axes, groups_to_draw, has_few_values
 from preplab.runtime.words import count
 from preplab.stats.groups import Groups, cross_counts, groups_of
 from preplab.stats.profile import is_ordered, numbers_of, spread_of
@@ -137,7 +137,7 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
     if colour is None:
         return [dots(slice(None), color=figures.BEFORE)]
     if not is_ordered(colour) or has_few_values(colour, MOST_CLASSES):
-        groups = groups_of(colour, MOST_CLASSES if is_ordered(colour) else MOST_CLASSES - 1)
+        groups = groups_to_draw(colour, MOST_CLASSES if is_ordered(colour) else MOST_CLASSES - 1)
         return [
             dots(groups.codes[rows] == at, name, color=paint)
             for at, (name, paint) in enumerate(zip(groups.names, _paints(groups), strict=True))
@@ -160,7 +160,7 @@ def _paints(groups: Groups) -> list[str]:
 def _colour_scale(colour: pd.Series) -> dict[str, Any]:
     percentiles = spread_of(colour).percentiles
     low, high = percentiles[[2, 98] if percentiles[2] < percentiles[98] else [0, 100]]
-    bar: dict[str, Any] = {"title": {"text": figures.safe(colour.name, 16)}, "thickness": 12}
+    bar = figures.colour_bar(str(colour.name))
     if colour.dtype.kind == "M":
         marks = np.linspace(low, high, 4)
         bar |= {"tickvals": marks, "ticktext": [value_text(m, True)[:10] for m in marks]}
@@ -229,8 +229,8 @@ def pair(
 
 
 def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
-    groups = groups_of(values, 10 if is_ordered(values) else MOST_GROUPS)
-    classes = groups_of(target, MOST_CLASSES - 1)
+    groups = groups_to_draw(values, 10 if is_ordered(values) else MOST_GROUPS)
+    classes = groups_to_draw(target, MOST_CLASSES - 1)
     counts = cross_counts(groups, classes)
     sizes = counts.sum(axis=1)
     shares = pd.DataFrame(counts / sizes[:, None], groups.names)

@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, join, listing, quote
@@ -33,13 +34,16 @@ def components_kept(step: StepRun[Pca]) -> int:
 
 
 def outcome(step: StepRun[Pca]) -> str:
-    spectrum, inputs, outputs = _fitted(step.turned_on())
-    share, verb = spectrum.shares[: len(outputs)].sum(), "hold" if step.settings else "would hold"
+    if not step.settings:
+        return f"**{count(step.before.features.shape[1], 'column')}** reach this step."
+    spectrum, inputs, outputs = _fitted(step)
+    share = spectrum.shares[: len(outputs)].sum()
+    verb = tense(step, "holds" if len(outputs) == 1 else "hold", "would hold")
     text = (
         f"**{count(len(outputs), 'component')}** {verb} **{share:.1%}** of the variance "
         f"in {count(len(inputs), 'column')}."
     )
-    if step.settings and (step.settings.components or 0) > len(outputs):
+    if (step.settings.components or 0) > len(outputs):
         text += " The data has no more."
     if dummies := sum(step.before.features.dtypes[inputs] == "uint8"):
         text += f" These include {count(dummies, 'dummy', 'dummies')}."
@@ -49,10 +53,10 @@ def outcome(step: StepRun[Pca]) -> str:
 
 
 def main_chart(step: StepRun[Pca]) -> go.Figure:
-    spectrum, _, outputs = _fitted(step.turned_on())
+    spectrum, _, outputs = _fitted(step)
     shares = spectrum.shares[: max(MOST_SHOWN, int(len(outputs) * 1.2))]
     places = np.arange(1, len(shares) + 1)
-    kept = len(outputs) if step.settings else 0
+    kept = len(outputs)
     traces = [
         {
             "type": "bar",
@@ -63,7 +67,7 @@ def main_chart(step: StepRun[Pca]) -> go.Figure:
         }
         for name, part, paint in (
             ("Kept", slice(kept), figures.AFTER),
-            ("Left out" if kept else "Each component", slice(kept, None), figures.BEFORE),
+            ("Left out", slice(kept, None), figures.BEFORE),
         )
     ]
     line = {"color": figures.NEUTRAL}

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from preplab import fast
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.engine.stage import Stage
 from preplab.portable.sampling import sample_rows
@@ -42,7 +43,8 @@ def outcome(step: StepRun[Scale]) -> str:
     if not step.settings:
         return f"**{count(found, 'number column')}**, each in its own units."
     scaled = sum(len(operation.made) for operation in step.operations)
-    return f"Scaled **{scaled:,}** of {count(found, 'number column')}. Dummies stay 0 and 1."
+    verb = tense(step, "Scaled", "Would scale")
+    return f"{verb} **{scaled:,}** of {count(found, 'number column')}. Dummies stay 0 and 1."
 
 
 def _sides(step: StepRun[Scale]) -> dict[str, Stage]:
@@ -170,6 +172,8 @@ def learned(step: StepRun[Scale]) -> pd.DataFrame:
                 del facts["mean"]  # Of the values between the inner steps: no use to a reader.
             elif spread := {"mean": "deviation", "median": "IQR"}.get(next(iter(facts), "")):
                 facts[spread] = parts[-1].scale_
+                if len(parts) > 1:  # Standardising came second, after a logarithm.
+                    facts = {f"{label} of the logs": found for label, found in facts.items()}
             for place, name in enumerate(names):
                 values = ", ".join(
                     f"{label} {number(found[place])}" for label, found in facts.items()

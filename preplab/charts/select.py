@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.fast.moments import correlations, is_constant
 from preplab.fast.selectors import variance_of
@@ -32,8 +33,9 @@ def outcome(step: StepRun[Select]) -> str:
     before, after = step.before.features.shape[1], step.after.features.shape[1]
     if not step.settings:
         return f"**{count(before, 'column')}** reach this step."
+    verb = tense(step, "Dropped", "Would drop")
     return (
-        f"Dropped **{before - after:,}** of {count(before, 'column')}, which leaves **{after:,}**."
+        f"{verb} **{before - after:,}** of {count(before, 'column')}, which leaves **{after:,}**."
     )
 
 

@@ -1,15 +1,18 @@
 """What became of every column and every row."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from preplab.engine.run import Run
 from preplab.engine.stage import Stage
-from preplab.reading.options import ROLE_TITLES
+from preplab.formula.writing import names_in
+from preplab.reading.options import ROLE_TITLES, Note
+from preplab.reading.table import column_notes
 from preplab.runtime.words import count, plain, quote
+from preplab.steps.derive import needed_for
 from preplab.steps.operations import FittedOperation
 from preplab.steps.routes import steps_of
 
@@ -60,6 +63,33 @@ def column_histories(run: Run, stage: Stage) -> list[ColumnHistory]:
             history.outputs = []
         histories.append(history)
     return histories
+
+
+def dropped_by_steps(run: Run, stage: Stage) -> list[str]:
+    """The features of which nothing is left at a stage."""
+    if not any(operation.dropped for operation in stage.operations):
+        return []
+    histories = column_histories(run, stage)
+    return [each.column for each in histories if each.role == "feature" and not each.outputs]
+
+
+def columns_in_use(run: Run) -> set[str]:
+    """Those that have a role other than drop, or that a formula or the split reads."""
+    names = [*run.roles.features, *run.roles.carried]
+    names += [name for rule in run.recipe.filter for name in names_in(rule.drop)]
+    names += [each.column for each in run.recipe.split.mentions()] if run.recipe.split else []
+    return needed_for(names, run.table.derivations)
+
+
+def reading_notes(run: Run) -> list[Note]:
+    """How the file was read. A guess about a column that is not in use is no longer a doubt."""
+    used, columns = columns_in_use(run), run.table.columns.values()
+    unused = column_notes(each for each in columns if each.name not in used)
+    return [
+        *run.table.layout.notes,
+        *column_notes(each for each in columns if each.name in used),
+        *(replace(note, doubt=False) for note in unused),
+    ]
 
 
 def span(names: list[str]) -> str:

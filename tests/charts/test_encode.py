@@ -49,25 +49,25 @@ def test_a_columns_own_method_sets_its_width():
 @pytest.mark.parametrize(
     ("method", "becomes"),
     [
-        ({"method": "one_hot"}, ["grade_Low = 1", "grade_High = 1", "grade_Medium = 1"]),
+        ({"method": "one_hot"}, ["grade_Low = 1", "grade_Medium = 1", "grade_High = 1"]),
         (
             {"method": "one_hot", "drop": "first"},
-            ["grade_Low = 1", "all dummies 0", "grade_Medium = 1"],
+            ["grade_Low = 1", "grade_Medium = 1", "all dummies 0"],
         ),
-        ({"method": "ordinal"}, ["0", "2", "1"]),
-        ({"method": "frequency"}, ["0.5", "0.375", "0.125"]),
+        ({"method": "ordinal"}, ["0", "1", "2"]),
+        ({"method": "frequency"}, ["0.5", "0.125", "0.375"]),
     ],
 )
 def test_each_level_is_shown_with_what_it_becomes(method, becomes):
     table = encode.level_table(encoding({"default": method}), "grade")
     assert lists(table) == {
-        "Level": ["Low", "High", "Medium"],
-        "Rows": [4, 3, 1],
+        "Level": ["Low", "Medium", "High"],
+        "Rows": [4, 1, 3],
         "Becomes": becomes,
     }
     chart = encode.level_chart(table)
     assert lengths(chart, "Rows") == {"Low": 4, "High": 3, "Medium": 1}
-    assert texts(chart)["High"] == f" → {becomes[1]}" and note(chart) == ""
+    assert texts(chart)["High"] == f" → {becomes[2]}" and note(chart) == ""
 
 
 def test_target_encoding_shows_what_new_rows_get():

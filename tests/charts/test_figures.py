@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from preplab.charts import figures
+from preplab.charts import figures, pairs
+from preplab.charts.distributions import distribution
 from preplab.stats.profile import spread_of
 from tests.charts.reading import cells, dots, heights, labels, lengths, note, series, titles
 from tests.helpers import normal
@@ -99,3 +100,35 @@ def test_a_year_takes_no_comma_but_a_price_does():
         "215,245",
         "0.25",
     ]
+
+
+BANDS = ["<5", "5 to <20", "20+"]
+AGES = pd.Series(["20+"] * 9 + [None] * 7 + ["<5"] * 5 + ["5 to <20"] * 3, name="age")
+AMOUNTS = pd.Series(np.arange(24.0), name="y")
+
+
+def test_bands_are_drawn_in_their_order_whatever_their_counts_and_medians():
+    assert lengths(distribution(AGES), "Training") == dict(
+        zip([*map(figures.safe, BANDS), "(gap)"], [5, 3, 9, 7], strict=True)
+    )
+    charts = [
+        distribution(AGES),
+        figures.histogram({"Before": AGES}, "age"),
+        pairs.pair(AMOUNTS, AGES),
+        pairs.relation(AGES, AMOUNTS % 2, classes=True),
+    ]
+    for chart in charts:
+        assert labels(chart)[:3] == list(map(figures.safe, BANDS))
+
+
+def test_levels_stay_by_count_if_they_have_no_order_or_some_must_be_left_out():
+    assert labels(distribution(pd.Series(["pear", "fig", "pear"]))) == ["pear", "fig"]
+    many = pd.Series([f"{n}-{n + 1}" for n in [*range(30), 29]])
+    assert labels(distribution(many))[0] == "29-30"
+
+
+def test_the_toolbar_has_room_beside_legends_and_colour_bars():
+    layout = figures.histogram({"Before": AMOUNTS, "After": AMOUNTS}, "y").layout
+    assert (layout.modebar.orientation, layout.legend.x, layout.legend.xanchor) == ("v", 1, "right")
+    assert layout.margin.r >= figures.TOOLBAR
+    assert figures.heat_map(pd.DataFrame([[1.0]]), "r").data[0].colorbar.xpad >= figures.TOOLBAR

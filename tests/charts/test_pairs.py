@@ -37,9 +37,9 @@ def test_a_big_table_is_shaded_and_hides_no_extreme_row():
 
 
 def test_levels_get_their_quartiles_in_the_order_of_the_median():
-    table = shop()
-    chart = pairs.pair(table.price, table.grade)
-    expected = table.groupby("grade").price.describe().sort_values("50%")
+    table = shop().dropna()
+    chart = pairs.pair(table.price, table.zone)
+    expected = table.groupby("zone").price.describe().sort_values("50%")
     (box,) = of_type(chart, "box")
     assert labels(chart) == list(expected.index)
     assert np.allclose([box.q1, box.median, box.q3], expected[["25%", "50%", "75%"]].T)

@@ -9,6 +9,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from preplab.charts import pca
+from preplab.charts.previews import Preview
 from preplab.steps.pca import Pca
 from tests.charts.reading import cells, dots, held_out, note, series, titles
 from tests.helpers import ONE_HOT, normal, run
@@ -37,7 +38,8 @@ def test_the_outcome_gives_the_share_of_the_training_variance(step):
     text = f"**{SHARES[:7].sum():.1%}** of the variance in 30 columns."
     assert pca.outcome(step) == f"**7 components** hold {text}"
     needed = np.argmax(SHARES.cumsum() > 0.95) + 1
-    assert pca.outcome(projecting(None)).startswith(f"**{needed} components** would hold")
+    preview = Preview.of(projecting(None), {"variance": 0.95})
+    assert pca.outcome(preview).startswith(f"**{needed} components** would hold")
 
 
 def test_the_outcome_tells_of_dummies_text_and_a_count_that_is_too_high():

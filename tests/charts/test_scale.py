@@ -115,7 +115,8 @@ POWER = PowerTransformer().fit((X[:, None] - 5) / 2).lambdas_[0]
         ({"method": "log"}, "nothing to learn"),
         (
             {"method": "log", "standardize": True},
-            f"mean {np.log1p(X).mean():.4g}, deviation {np.log1p(X).std():.4g}",
+            f"mean of the logs {np.log1p(X).mean():.4g}, "
+            f"deviation of the logs {np.log1p(X).std():.4g}",
         ),
         ({"method": "spline", "n_knots": 3, "knots": "uniform"}, "knots at 2, 5.5, 9"),
     ],

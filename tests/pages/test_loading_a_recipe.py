@@ -51,6 +51,14 @@ def test_a_kept_recipe_keeps_them_too():
     assert "kept" in app.success[0].value
 
 
+def test_keeping_a_recipe_holds_for_one_upload_only():
+    app, _ = keep_recipe_for(DATA, new_project(DATA, **RECIPE))
+    assert not labelled(app.checkbox, "Keep this recipe").value
+    put(app, app.file_uploader, "Upload a table", ("third.csv", DATA.encode(), "text/csv"))
+    third = ProjectStore.of(SECRET).get(app.session_state["project"])
+    assert third.title == "third.csv" and third.recipe == Recipe.of()
+
+
 def test_a_kept_recipe_knows_its_columns_without_naming_them():
     old = new_project("Report\n\n" + DATA, read={"header_row": 3, "decimal": ","})
     app, project = keep_recipe_for(DATA, old)

@@ -21,6 +21,7 @@ from preplab.steps.inputs import DIVISIBLE, SQUARABLE
 from preplab.steps.scale import Power
 
 FEWEST_ROWS_A_LEVEL = 10  # With fewer, two categories can match by chance.
+HOLLOW = 0.95  # The share of gaps from which a column is nearly empty.
 
 
 def _duplicate_columns(data: Training) -> Iterator[Finding]:
@@ -66,7 +67,7 @@ def _without(data: Training, names: list[str]) -> Effect | None:
 
 def _hollow_columns(data: Training) -> Iterator[Finding]:
     shares = data.gaps / data.rows
-    if hollow := list(shares.index[shares >= 0.95]):
+    if hollow := list(shares.index[shares >= HOLLOW]):
         text = (
             f"{listing(hollow)}: at least "
             f"{np.floor(shares[hollow].min() * 100):.0f}% of the values are gaps."
@@ -79,7 +80,7 @@ def _hollow_columns(data: Training) -> Iterator[Finding]:
             "Leave out",
             setting(hollow, "role", "drop"),
             False,
-            lambda recipe: bool(recipe.impute and (recipe.impute.max_gap_share or 1) < 0.95),
+            lambda recipe: bool(recipe.impute and (recipe.impute.max_gap_share or 1) < HOLLOW),
             columns=hollow,
         ).unless_it_harms(_without(data, hollow))
     flat = [name for name in data.numbers if is_constant(data.features[name])]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from preplab.advice.findings.columns import HOLLOW
 from preplab.advice.findings.finding import Finding
 from preplab.advice.training import GapCode, Training
 from preplab.recipe.schema import Edits, Recipe
@@ -37,7 +38,7 @@ def _adding(names: list[str], mark: str) -> Callable[[Recipe], Edits]:
 
 
 def _telling_gaps(data: Training) -> Iterator[Finding]:
-    if names := [name for name in data.levels if 0.25 <= data.gaps[name] / data.rows < 1]:
+    if names := [name for name in data.levels if 0.25 <= data.gaps[name] / data.rows < HOLLOW]:
         text = (
             f"{listing(names)}: gaps in over a quarter of the rows, which often means that there "
             "is no such thing. The commonest level would make one up."

@@ -1,0 +1,19 @@
+"""What a step that is off would do."""
+
+from typing import Any
+
+from preplab.engine.run import Settings, StepRun
+
+
+class Preview(StepRun[Settings]):
+    """A step in a copy of the recipe in which it is on."""
+
+    @classmethod
+    def of(cls, step: StepRun[Settings], settings: Any) -> "Preview[Settings]":
+        recipe = step.run.recipe.edit({(step.name,): settings})
+        return cls(step.run.with_recipe(recipe), step.name)
+
+
+def tense(step: StepRun, did: str, would: str) -> str:
+    """The words for what a step has done, or for what its preview would do."""
+    return would if isinstance(step, Preview) else did

@@ -1,0 +1,12 @@
+"""The Projects page."""
+
+from tests.pages.driving import labelled, new_project, new_tab, press
+
+
+def test_a_renamed_project_has_its_name_in_the_list_and_on_every_page():
+    project = new_project("a\n1\n2\n")
+    app = new_tab(project.id, "projects")
+    labelled(app.text_input, "Name").set_value("*Spring*")
+    press(app, "Save")
+    assert any("**`*Spring*`**" in m.value and "`table.csv`" in m.value for m in app.markdown)
+    assert new_tab(project.id, "derive").text[0].value == "*Spring*"
