@@ -104,7 +104,9 @@ def _condition(run: Run, types: Types, key: str, labels: bool) -> Written:
         word = third.text_input(label, **options)
         return word and f"contains({column}, {value_text(word)})", f"{title}_{word}"
     if not signs:
-        levels = third.multiselect(label, _levels(run, name), select_all=False, **options)
+        levels = third.multiselect(
+            label, _levels(run, name), select_all=False, placeholder="Choose", **options
+        )
         formula = among(name, levels) if levels else ""
         return formula and (formula if test == "is one of" else f"not {formula}"), f"{name}_chosen"
     spread = derive.spread(run, name)
@@ -145,7 +147,14 @@ def conditions(run: Run, types: Types, key: str = "test") -> Written:
             for label, number in (("Add a condition", shown + 1), ("Remove the last", shown - 1)):
                 if 1 <= number <= MOST_CONDITIONS:
                     change = ({f"form conditions {key}": number},)
-                    st.button(label, type="tertiary", on_click=st.session_state.update, args=change)
+                    icon = ":material/add:" if number > shown else ":material/remove:"
+                    st.button(
+                        label,
+                        icon=icon,
+                        type="tertiary",
+                        on_click=st.session_state.update,
+                        args=change,
+                    )
     return f" {word} ".join(formula for formula, _ in parts if formula), parts[0][1]
 
 

@@ -47,10 +47,12 @@ def _preview(run: Run, formula: str, name: str, editing: str | None) -> None:
     preview = derive.preview_column(run, formula, editing)
     st.markdown(preview.outcome)
     charts = derive.column_charts(run, preview, name)
-    for at, (place, title) in enumerate(zip(st.columns(len(charts) or 1), charts, strict=False)):
+    places = st.columns([2, 3] if len(charts) > 1 else 1)
+    height = 270 if run.roles.classes else 200  # A legend of classes may take several lines.
+    for at, (place, title) in enumerate(zip(places, charts, strict=False)):
         with place:
             st.caption(title)
-            views.chart(no_taller(charts[title], 200), f"new column {at}")
+            views.chart(no_taller(charts[title], height), f"new column {at}")
     views.preview(preview.sample, len(preview.sample))
 
 

@@ -63,7 +63,11 @@ def chart(figure: go.Figure | None, key: str, empty: str = "There is nothing to 
 
 
 def before_after(figures: Sequence[go.Figure], key: str) -> None:
-    places = st.columns(max(1, len(figures)))
+    names = [figure.layout.yaxis.ticktext for figure in figures]
+    shares_names = len(names) == 2 and names[0] and names[0] == names[1]
+    if shares_names:  # Written once, they leave more room for the data.
+        figures[1].update_yaxes(showticklabels=False)
+    places = st.columns([3, 2] if shares_names else max(1, len(figures)))
     for place, figure, title in zip(
         places, figures, (":blue[**Before**]", ":orange[**After**]"), strict=False
     ):

@@ -14,7 +14,10 @@ kinds = step.run.roles.features
 
 
 def levels() -> None:
-    table = encode.level_table(shown, views.pick_column(names, key=step.name))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        name = views.pick_column(encode.telling_first(shown), key=step.name)
+        st.caption(encode.method_note(shown, name))
+    table = encode.level_table(shown, name)
     views.chart(encode.level_chart(table), "levels")
     with st.expander("As a table", type="compact"):
         views.table(table)

@@ -12,6 +12,13 @@ with settings:
 chosen = step.settings
 
 
+def vifs() -> None:
+    chart = select.vif_chart(shown)
+    off = "" if shown.settings and shown.settings.vif else " The VIF filter is off."
+    st.caption(f"How well the others predict a number column: 1 is not at all, 10 is 90%.{off}")
+    views.chart(chart, "vif")
+
+
 def why() -> None:
     vif = select.fitted(shown, "vif")
     names = list(dict.fromkeys([*(vif.dropped if vif else []), *select.vifs_before(shown).index]))
@@ -44,7 +51,7 @@ if chosen:
             forms.fields(chosen, (step.name,), more=True, names=names)
 
 tabs: views.Tabs = {
-    "VIF": lambda: views.chart(select.vif_chart(shown), "vif"),
+    "VIF": vifs,
     "Why": why,
     "Variance": lambda: views.chart(
         select.variance_chart(shown), "variance", "No column is numeric yet."

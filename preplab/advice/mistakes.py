@@ -122,7 +122,7 @@ class ClassMistakes:
                 "Row": rows.index + 1,
                 "Actual": rows["actual"].map(class_name),
                 "Predicted": rows["predicted"].map(class_name),
-                "Chance given to the actual class": rows["chance"].map(percent),
+                "Chance of actual": rows["chance"].map(percent),
             }
         )
 

@@ -49,7 +49,8 @@ class Effect:
     def __str__(self) -> str:
         before, after = f"{self.before:.3f}", f"{self.after:.3f}"
         change = f"stays at {after}" if before == after else f"goes from {before} to {after}"
-        return f"With the fix, a quick linear model's {self.metric} {change}."
+        slight = ", next to no change" if 0 < abs(float(after) - float(before)) < NOTICEABLE else ""
+        return f"With the fix, a quick linear model's {self.metric} {change}{slight}."
 
 
 class Trials:

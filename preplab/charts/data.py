@@ -35,5 +35,8 @@ def size(run: Run) -> str:
 def outcome(run: Run) -> str:
     rows = run.start.rows
     parts = [f"{len(rows.train):,} train", f"{len(rows.test):,} test"] if len(rows.test) else []
-    parts += [f"{len(index):,} set aside ({reason})" for reason, index in rows.removed.items()]
+    for reason, index in rows.removed.items():
+        amount = f"{len(index):,} set aside"
+        is_most = len(index) > len(run.table.frame) / 2
+        parts.append(f":orange[**{amount}**] ({reason})" if is_most else f"{amount} ({reason})")
     return " · ".join([size(run), *parts])

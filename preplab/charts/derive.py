@@ -48,7 +48,9 @@ class ColumnPreview:
             count(self.values.nunique(), "distinct value"),
             int(self.values.isna().sum()),
         )
-        made = f", of which the formula **makes {self.new_gaps:,}**" if gaps else ""
+        made = ", all from the columns that it reads" if gaps else ""
+        if self.new_gaps:
+            made = f", of which the formula **makes {self.new_gaps:,}**"
         rows = count(len(self.values), "training row")
         return f"{kind}, with {distinct} in {rows}. **{count(gaps, 'gap')}**{made}."
 

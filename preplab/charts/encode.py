@@ -9,7 +9,7 @@ from preplab.engine.ledger import span
 from preplab.engine.run import StepRun
 from preplab.fast.levels import level_counts, levels_of
 from preplab.reading.options import ColumnType
-from preplab.runtime.words import count, number
+from preplab.runtime.words import count, listing, number
 from preplab.steps.encode import Encode, Encoder, OneHot
 from preplab.steps.operations import FittedRoute
 from preplab.steps.routes import steps_of
@@ -24,6 +24,21 @@ def _features(step: StepRun[Encode], kind: ColumnType) -> list[str]:
 
 def categories(step: StepRun[Encode]) -> list[str]:
     return _features(step, "category")
+
+
+def telling_first(step: StepRun[Encode]) -> list[str]:
+    """The categories, starting with those that vary and have the method that the page shows."""
+    own, found = step.settings.columns if step.settings else {}, forecast(step)["Levels"]
+    return sorted(categories(step), key=lambda n: (found[n] < 2, n in own))
+
+
+def method_note(step: StepRun[Encode], name: str) -> str:
+    """What the numbers after each level are, where they do not name their columns."""
+    for operation in step.operations:
+        outputs = operation.made.get(name)
+        if step.settings and outputs and step.after.features[outputs[0]].dtype != "uint8":
+            return f"{step.settings.method_for(name).title} encoding gives {listing(outputs, 6)}."
+    return ""
 
 
 def texts(step: StepRun[Encode]) -> list[str]:

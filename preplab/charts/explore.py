@@ -47,8 +47,9 @@ def first_pair(data: Snapshot) -> tuple[str, str]:
     """Two columns worth drawing: the target, and numbers with many values."""
     head = data.frame.head(200)
     names = list(dict.fromkeys([*data.modelled, *data.types]))
-    varied = (n for n in names if data.types[n] == "number" and head[n].nunique() > 50)
-    y, x = list(dict.fromkeys([*filter(None, [data.target]), *islice(varied, 2), *names]))[:2]
+    numbers = [name for name in names if data.types[name] == "number"]
+    varied = (n for least in (50, 10) for n in numbers if head[n].nunique() > least)
+    y, x = list(dict.fromkeys([*filter(None, [data.target]), *islice(varied, 3), *names]))[:2]
     return x, y
 
 

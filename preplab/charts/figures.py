@@ -250,12 +250,12 @@ def points(
 ) -> dict[str, Any]:
     """A scatter of a table's two or three columns. Hovering gives the row's number."""
     trace = {axis: rows.iloc[:, at].to_numpy() for at, axis in enumerate("xyz"[: rows.shape[1]])}
-    solid = rows.shape[1] == 3
+    solid, values = rows.shape[1] == 3, ", ".join(f"%{{{axis}:.4~r}}" for axis in trace)
     return trace | {
         "type": "scatter3d" if solid else "scatter" if len(rows) <= 1000 else "scattergl",
         "mode": "markers",
         "customdata": (rows.index + 1).to_numpy(),
-        "hovertemplate": "Row %{customdata}: %{x:.4~r}, %{y:.4~r}<extra></extra>",
+        "hovertemplate": f"Row %{{customdata}}: {values}<extra></extra>",
         "marker": {"color": paint, "size": 3 if solid else 5, "opacity": 0.7, **marker},
         **({"name": safe(name)} if name is not None else {}),
     }
@@ -277,7 +277,8 @@ def points_by_target(rows: pd.DataFrame, target: pd.Series | None, classes: bool
             return traces
         return [traces[0] | {"name": "Known"}, points(rows[~known], NEUTRAL, GAP)]
     labels = class_names(target)
-    top = labels.value_counts().index[: len(CLASSES) - 1]
+    common = labels.value_counts().index
+    top = common if len(common) <= len(CLASSES) else common[: len(CLASSES) - 1]
     traces = [
         points(rows[labels == name], CLASSES[at], name) for at, name in enumerate(sorted(top))
     ]

@@ -8,7 +8,7 @@ from preplab.charts import figures
 from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.portable.filling import ModelFill
-from preplab.runtime.words import count
+from preplab.runtime.words import count, listing
 from preplab.stats.profile import gap_counts
 from preplab.steps.impute import Impute
 
@@ -19,6 +19,15 @@ def holed_columns(step: StepRun[Impute]) -> list[str]:
     """The columns with gaps before the step, the worst first."""
     gaps = gap_counts(step.before)
     return list(gaps[gaps > 0].sort_values(ascending=False, kind="stable").index)
+
+
+def _gaps_left(step: StepRun[Impute]) -> str:
+    gaps, kinds = gap_counts(step.after), step.run.roles.features
+    if not (names := list(gaps.index[gaps > 0])):
+        return ""
+    is_text = all(kinds.get(name) == "text" for name in names)
+    why = ", which Encode reads as empty text" if is_text else ""
+    return f" Those are in {listing(names, 3)}{why}."
 
 
 def outcome(step: StepRun[Impute]) -> str:
@@ -34,8 +43,12 @@ def outcome(step: StepRun[Impute]) -> str:
     dropped = [count(n, noun) for n, noun in ((columns, "column"), (rows, "row")) if n]
     verb = tense(step, "Dropped", "It would drop")
     ending = f" {verb} {' and '.join(dropped)}." if dropped else ""
+    if added := step.after.features.shape[1] - step.before.features.shape[1] + columns:
+        flags = f"{count(added, 'column')} of 0 and 1"
+        ending += f" {tense(step, 'Added', 'It would add')} {flags} to mark the gaps."
     left = f"**{int(gap_counts(step.after).sum()):,}**"
-    return tense(step, f"{found} before, {left} after.", f"{found} would become {left}.") + ending
+    change = tense(step, f"{found} before, {left} after.", f"{found} would become {left}.")
+    return change + _gaps_left(step) + ending
 
 
 def main_chart(step: StepRun[Impute]) -> go.Figure | None:

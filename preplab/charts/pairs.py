@@ -20,6 +20,7 @@ MOST_GROUPS, MOST_CLASSES = 12, 7
 SHADES = [[0, "rgba(76,143,214,0.22)"], [1, "rgba(76,143,214,1)"]]
 BEHIND_BOXES = [[0, "rgba(76,143,214,0.12)"], [1, "rgba(76,143,214,0.5)"]]
 BEHIND_TEXT = [[0, "#EEF1F5"], [1, figures.BEFORE]]
+INK = "#10151C"  # It can be read on every class's colour.
 GREYS = [[0, "rgba(138,147,160,0.15)"], [1, "rgba(138,147,160,0.6)"]]
 
 
@@ -239,9 +240,10 @@ def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
         bars.update(name=figures.safe(name, 20), marker_color=paint, customdata=sizes)
         labels = [f"{share:.0%}" if share >= 0.08 else "" for share in bars.x]
         bars.update(text=labels, textposition="inside", insidetextanchor="middle", textangle=0)
+        bars.insidetextfont = {"color": INK}
         bars.hovertemplate = "%{hovertext}: %{x:.1%} of %{customdata:,} rows"
     chart.layout.yaxis.title.text = figures.safe(values.name)
-    return chart.update_layout(xaxis_tickformat=".0%", showlegend=True)
+    return chart.update_layout(xaxis_tickformat=".0%", showlegend=True, uniformtext_mode="hide")
 
 
 def as_classes(target: pd.Series) -> pd.Series:

@@ -33,7 +33,8 @@ LEARNED = {
 
 def measures(step: StepRun[Scale]) -> list[str]:
     names = list(step.before.features.head(0).select_dtypes("float64"))
-    return varied_first(step.before, names)
+    made_last = sorted(names, key=lambda name: step.run.roles.features.get(name) != "number")
+    return varied_first(step.before, made_last)
 
 
 def outcome(step: StepRun[Scale]) -> str:
@@ -142,13 +143,14 @@ def side_by_side(step: StepRun[Scale], names: list[str]) -> go.Figure:
             )
         traces.append(trace | {"xaxis": f"x{place}", "yaxis": f"y{place}"})
         layout[f"xaxis{place}"] = {
-            "title": {"text": title, "standoff": 4},
-            "nticks": 4,
+            "title": {"text": title, "standoff": 4, "font": {"size": 12}},
+            "nticks": 3,
+            "tickangle": 0,
             "zeroline": False,
         }
         layout[f"yaxis{place}"] = {"nticks": 4, "zeroline": False, "showticklabels": len(names) > 1}
     layout["xaxis"], layout["yaxis"] = layout.pop("xaxis1"), layout.pop("yaxis1")
-    grid = {"rows": -(-len(estimators) // 4), "columns": 4, "pattern": "independent", "ygap": 0.42}
+    grid = {"rows": 2, "columns": -(-len(estimators) // 2), "pattern": "independent", "ygap": 0.5}
     fitted = f"Fitted on a seeded sample of {len(rows):,} rows. " if len(rows) < len(table) else ""
     note = fitted + ("400 seeded rows are drawn." if len(names) > 1 and len(rows) > 400 else "")
     if unfit := [method.title for method in scalers if method.title not in estimators]:

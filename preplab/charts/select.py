@@ -71,7 +71,8 @@ def _before_and_after(
 ) -> go.Figure:
     """After lies on top of Before, which it never exceeds. It is a gap for a dropped column."""
     labels = list(map(_change, table["Before"], table["After"]))
-    table = table if step.settings else table[["Before"]]
+    is_changed = step.after.features.shape[1] < step.before.features.shape[1]
+    table = table if is_changed else table[["Before"]]
     values = table.to_numpy()
     finite = values[np.isfinite(values) & (values > 0)]
     low = min(finite.min(initial=1), limit or np.inf) / 2

@@ -94,7 +94,7 @@ def reading_notes(run: Run) -> list[Note]:
 
 def span(names: list[str]) -> str:
     """Output names in short: all of a few, or the first and last of many."""
-    if len(names) <= 4:
+    if len(names) <= 2 or (len(names) <= 4 and sum(map(len, names)) <= 60):
         return ", ".join(names)
     return f"{names[0]} … {names[-1]} ({count(len(names), 'column')})"
 
@@ -104,8 +104,8 @@ def column_ledger(run: Run) -> pd.DataFrame:
         {
             "Column": history.column,
             "Role": ROLE_TITLES[history.role],
-            "Became": span(history.outputs) or plain(history.reason),
             "Steps": " → ".join(history.steps),
+            "Became": span(history.outputs) or plain(history.reason),
             "Drops": plain(history.reason),
         }
         for history in column_histories(run, run.stage())

@@ -77,7 +77,7 @@ def judge(
     notes += [*reading.notes, *(Note(f"read {quote(mark)} as a gap") for mark in reading.markers)]
     identifier = kind == "number" and reading.unit is None and _is_numbered_id(name, reading.values)
     if identifier and not stated.type:
-        notes.append(Note("identifiers, carried along and not prepared"))
+        notes.append(Note("identifiers, so carried along by default"))
     if kind == "number" and not stated.type and _may_be_day_counts(name, reading.values):
         advice = "could be a spreadsheet's date serial numbers. If so, set the type to date"
         notes.append(Note(advice, doubt=True))
@@ -182,7 +182,7 @@ def _read_words(
     real = _real_markers(levels) if stated.not_missing is None else stated.not_missing
     kind = stated.type or ("text" if is_free_text(name, levels, cells.count()) else "category")
     if kind == "text" and not stated.type:
-        notes.append(Note("identifiers or free text, carried along and not prepared"))
+        notes.append(Note("identifiers or free text, so carried along by default"))
     notes += [Note(f"kept {quote(mark)} as a level of its own") for mark in markers if mark in real]
     arguments: dict[str, Any] = {"missing": stated.missing, "not_missing": real}
     arguments |= {"merge": stated.merge} if kind == "category" else {}

@@ -24,3 +24,8 @@ def test_the_outcome_accounts_for_every_row():
     assert (
         data.outcome(twice) == "**3 rows × 1 column** · 1 set aside (duplicate of an earlier row)"
     )
+
+
+def test_losing_most_rows_stands_out():
+    sparse = run("x,y\n1,a\n2,b\n3,\n4,\n5,\n", target={"column": "y"})
+    assert data.outcome(sparse).endswith(":orange[**3 set aside**] (no target value)")

@@ -100,3 +100,12 @@ def test_the_forecast_does_not_pass_over_dates_in_silence():
 def test_numbers_alone_need_no_encoding():
     step = run("x\n1\n1\n2\n", encode=ONE_HOT).step(Encode)
     assert encode.outcome(step).endswith("nothing to encode.") and encode.main_chart(step) is None
+
+
+def test_the_first_column_shown_varies_and_has_the_usual_method_and_others_name_theirs():
+    table = pd.DataFrame({"flat": ["k"] * 4, "own": list("aabc"), "usual": list("uuvv")})
+    settings = {"default": {"method": "one_hot"}, "columns": {"own": {"method": "frequency"}}}
+    step = run(table, encode=settings).step(Encode)
+    assert encode.telling_first(step) == ["usual", "own", "flat"]
+    assert encode.method_note(step, "own") == "Frequency encoding gives `own`."
+    assert encode.method_note(step, "usual") == ""

@@ -132,3 +132,10 @@ def test_the_toolbar_has_room_beside_legends_and_colour_bars():
     assert (layout.modebar.orientation, layout.legend.x, layout.legend.xanchor) == ("v", 1, "right")
     assert layout.margin.r >= figures.TOOLBAR
     assert figures.heat_map(pd.DataFrame([[1.0]]), "r").data[0].colorbar.xpad >= figures.TOOLBAR
+
+
+@pytest.mark.parametrize(("classes", "last"), [(8, "h"), (9, "(others)")])
+def test_a_single_class_is_never_called_the_others(classes, last):
+    target = pd.Series(list("abcdefghi"[:classes]))
+    rows = pd.DataFrame({"x": range(classes), "y": range(classes)})
+    assert figures.points_by_target(rows, target, True)[-1]["name"] == last

@@ -39,7 +39,7 @@ def test_gaps_that_are_left_show_as_after():
     assert labels(chart) == ["year", "zone"] and titles(chart)[0] == "Gaps"
     assert lengths(chart, "Before") == {"year": 2, "zone": 1}
     assert lengths(chart, "After") == {"year": 0, "zone": 1}
-    assert impute.outcome(step).endswith("**1** after.")
+    assert impute.outcome(step).endswith("**1** after. Those are in `zone`.")
 
 
 def test_filled_values_are_told_from_known_ones():
@@ -114,4 +114,18 @@ def test_the_average_error_counts_each_gap_once():
     assert impute.comparison_outcome(run(table.fillna(0)).step(Impute), errors) == (
         "None of these columns has gaps, but if they had, the errors would be: "
         "KNN **0.80** · Mean **1.00**"
+    )
+
+
+def test_gaps_left_in_text_are_explained():
+    table = pd.DataFrame({"x": [1, 2, 3], "note": ["red door", None, "blue door"]})
+    text = {"note": {"type": "text", "role": "feature"}}
+    found = run(table, columns=text, impute={}, encode={"text": {"method": "tfidf"}})
+    assert impute.outcome(found.step(Impute)).endswith("`note`, which Encode reads as empty text.")
+
+
+def test_the_outcome_counts_the_indicators():
+    found = run("x,y\n1,1\n,2\n3,3\n", impute={"numbers": {"method": "median"}, "indicators": True})
+    assert impute.outcome(found.step(Impute)).endswith(
+        "Added 1 column of 0 and 1 to mark the gaps."
     )

@@ -4,20 +4,21 @@ import threading
 
 import pytest
 
-from components import previews
+from components import background, previews
 from preplab.engine.run import Run
+from preplab.projects.store import ProjectStore
 from preplab.recipe.schema import Recipe
 from preplab.runtime import jobs
 from tests.helpers import normal, shop
-from tests.pages.driving import new_project, new_tab, press, put
-from tests.pages.test_every_page import visit
+from tests.pages.driving import labelled, new_project, new_tab, press, put
+from tests.pages.test_every_page import SECRET, visit
 
 TABLE = shop().dropna().head(200)
 
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(previews, "PATIENCE_SECONDS", 120)
+    monkeypatch.setattr(background._is_quick, "__defaults__", (120,))
 
 
 def headline(app):
@@ -65,11 +66,10 @@ def test_a_big_table_is_previewed_only_on_request(monkeypatch):
 def test_a_slow_preview_does_not_hold_up_the_page(monkeypatch):
     may_finish, advance = threading.Event(), Run._advance
     monkeypatch.setattr(Run, "_advance", lambda *given: may_finish.wait(60) and advance(*given))
-    monkeypatch.setattr(previews, "PATIENCE_SECONDS", 0)
-    project = new_project(normal(62, 2))
-    app = new_tab(project.id, "scale")
-    assert "Working out" in app.main.caption[1].value and app.get("plotly_chart")
-    job = jobs._jobs[project.id, "preview"]
+    monkeypatch.setattr(background._is_quick, "__defaults__", (0,))
+    app = new_tab(new_project(normal(62, 2)).id, "scale")
+    assert labelled(app.button, "Show what it would do").disabled and app.get("plotly_chart")
+    (job,) = jobs.at_work(ProjectStore.of(SECRET).folder.name)
     may_finish.set()
     job.future.result()
     assert headline(app.run()).startswith("Would scale **2**")

@@ -17,9 +17,12 @@ def _duplicate_rows(data: Training) -> Iterator[Finding]:
     table = take_rows(data.run.table.frame, data.features.index)
     if rows := len(duplicate_rows(table)):
         sure = _beyond_chance(table, rows)
+        harm = "Each copy counts again in whatever is learned."
+        if data.run.recipe.split:
+            harm = "Copies on both sides of the split make a model look better than it is."
         text = (
             f"{count(rows, 'training row')} {'repeats' if rows == 1 else 'repeat'} an earlier one "
-            "exactly. Copies on both sides of the split make a model look better than it is."
+            f"exactly. {harm}"
         )
         yield Finding(
             "Duplicate rows",
