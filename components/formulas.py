@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from components import views
 from preplab.formula.functions import FUNCTIONS
@@ -49,3 +50,8 @@ def pointing_at_mistakes(formula: str) -> Iterator[None]:
             start, end = max(0, error.start - AROUND), min(error.end, error.start + AROUND)
             line = " ".join(formula[start : end + AROUND].split("\n"))
             st.code(f"{line}\n{' ' * (error.start - start)}{'^' * (end - error.start)}", None)
+
+
+def card(settings: DeltaGenerator) -> DeltaGenerator:
+    """For a saved formula. Under the form it is in view, however tall the preview is."""
+    return settings.container(border=True, horizontal=True, vertical_alignment="center", wrap=False)

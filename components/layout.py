@@ -85,8 +85,8 @@ def effect(step: StepRun, place: DeltaGenerator, tabs: views.Tabs) -> None:
     is_preview = isinstance(step, Preview)
     with place, views.explaining():
         with st.container(gap=None):
+            background.finish(run, name)
             if not is_preview:
-                background.finish(run, name)
                 navigation.show_recipe(run)
             badge = ":blue-badge[Preview] " if is_preview else ""
             st.markdown(badge + charts.outcome(step))

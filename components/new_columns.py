@@ -107,12 +107,15 @@ def panel(run: Run) -> None:
         _buttons(run, name_key, formula, editing, works)
     for each, text in saved.items():
         about = f"**{quote(each)}** = {quote(text, 160)} :gray-badge[{role_title(run, each)}]"
-        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+        with formulas.card(settings):
             st.markdown(about, width="stretch")
             st.button(
                 "Edit",
                 key=f"edit {each}",
+                type="tertiary",
                 on_click=st.session_state.update,
                 args=({EDITING: each},),
             )
-            st.button("Remove", key=f"remove {each}", on_click=_remove, args=(run, each))
+            st.button(
+                "Remove", key=f"remove {each}", type="tertiary", on_click=_remove, args=(run, each)
+            )

@@ -89,13 +89,20 @@ def panel(run: Run) -> None:
         formulas.reference()
     for at, each in enumerate(rules):
         rows = count(len(run.start.rows.removed.get(FilterRows(each.drop).reason, [])), "row")
-        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+        with formulas.card(settings):
             badge = f":gray-badge[{SCOPES[each.rows].lower()}]"
             st.markdown(f"{quote(each.drop, 160)} drops **{rows}** {badge}", width="stretch")
             st.button(
                 "Edit",
+                type="tertiary",
                 key=f"edit filter {at}",
                 on_click=st.session_state.update,
                 args=({EDITING: at},),
             )
-            st.button("Remove", key=f"remove filter {at}", on_click=_save, args=(run, at, None))
+            st.button(
+                "Remove",
+                type="tertiary",
+                key=f"remove filter {at}",
+                on_click=_save,
+                args=(run, at, None),
+            )

@@ -238,12 +238,12 @@ def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
     chart = figures.bars(shares, f"Share of {target.name}", most=len(shares), barmode="stack")
     for bars, name, paint in zip(chart.data, classes.names, _paints(classes), strict=True):
         bars.update(name=figures.safe(name, 20), marker_color=paint, customdata=sizes)
-        labels = [f"{share:.0%}" if share >= 0.08 else "" for share in bars.x]
+        labels = [f"{share:.0%}" if share >= 0.12 else "" for share in bars.x]
         bars.update(text=labels, textposition="inside", insidetextanchor="middle", textangle=0)
         bars.insidetextfont = {"color": INK}
         bars.hovertemplate = "%{hovertext}: %{x:.1%} of %{customdata:,} rows"
     chart.layout.yaxis.title.text = figures.safe(values.name)
-    return chart.update_layout(xaxis_tickformat=".0%", showlegend=True, uniformtext_mode="hide")
+    return chart.update_layout(xaxis_tickformat=".0%", showlegend=True)
 
 
 def as_classes(target: pd.Series) -> pd.Series:
