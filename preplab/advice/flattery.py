@@ -1,21 +1,27 @@
 """Whether a random split flatters: a quick forest, scored at random and by time or by group."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor
 
-from preplab.advice.names import CODE_NAME, ENTITY_NAME
-from preplab.advice.quick import FEWEST_ROWS, Answers, codes_of, standardised
+from preplab.advice.names import (
+    BIRTH_NAME,
+    CODE_NAME,
+    ENTITY_NAME,
+    MADE_NAME,
+    PERIOD_NAME,
+    STAMP_NAME,
+    YEARS,
+)
+from preplab.advice.quick import FEWEST_ROWS, QuickTarget, codes_of, standardised
 from preplab.advice.training import Training
-from preplab.reading.columns import ID_NAME
+from preplab.reading.columns import KEY_NAME
+from preplab.reading.numbers import is_whole
 from preplab.runtime.parallel import in_threads
 from preplab.stats.profile import is_ordered, numbers_of
 
-BIRTH_NAME = re.compile(r"(?i)birth|born|(?:^|[\W_])dob$")
-STAMP_NAME = re.compile(r"(?i)^(?:date|date.?time|time.?stamp)$")
 MOST_ROWS, MOST_COLUMNS, MOST_TRIED = 3000, 12, 2
 FEWEST_GROUPS, FEWEST_UNNAMED_GROUPS, FEWEST_TIMES = 15, 50, 8
 FOLDS, STRETCHES = 4, 60
@@ -53,25 +59,46 @@ def _training_cells(data: Training, name: str) -> pd.Series:
 
 
 def _times(data: Training) -> list[str]:
-    """Dates that say when a row arose. New rows do not come in the order of their birthdays."""
-    run, shares = data.run, {}
+    """Columns that say when a row arose. New rows do not come in the order of their birthdays."""
+    run, dates, periods = data.run, {}, {}
     for name, column in run.table.columns.items():
-        is_time = column.type == "date" or (column.type == "number" and STAMP_NAME.search(name))
-        if is_time and name != run.roles.target and not BIRTH_NAME.search(name):
-            cells = run.table.frame[name].loc[data.sample.index]
-            if cells.nunique() >= FEWEST_TIMES:
-                shares[name] = cells.notna().mean()
-    return sorted((n for n in shares if shares[n] >= 0.9), key=lambda n: -shares[n])[:MOST_TRIED]
+        is_number = column.type == "number"
+        is_date = column.type == "date" or (is_number and STAMP_NAME.search(name))
+        is_period = is_number and PERIOD_NAME.search(name) and not MADE_NAME.search(name)
+        if not (is_date or is_period) or name == run.roles.target or BIRTH_NAME.search(name):
+            continue
+        cells = run.table.frame[name].loc[data.sample.index]
+        if cells.nunique() < FEWEST_TIMES or (filled := cells.notna().mean()) < 0.9:
+            continue
+        if is_date:
+            dates[name] = filled
+        elif _counts_time(_training_cells(data, name).dropna()):
+            periods[name] = filled
+    found = dates or periods
+    return sorted(found, key=lambda name: -found[name])[:MOST_TRIED]
+
+
+def _counts_time(numbers: pd.Series) -> bool:
+    """Whether the rows run in its order, or come evenly from each year, as a panel's do.
+
+    A month that starts anew each year does neither, nor does the year of a used car.
+    """
+    if not is_whole(numbers):
+        return False
+    if numbers.is_monotonic_increasing or numbers.is_monotonic_decreasing:
+        return True
+    rows = numbers.value_counts()
+    return bool(numbers.between(*YEARS).all() and rows.quantile(0.25) >= rows.quantile(0.9) / 3)
 
 
 def _groups(data: Training) -> list[str]:
     """Identifiers that repeat. A kind, such as a region, will be met again, and so is no group."""
     run, named, unnamed = data.run, [], []
     for name, column in run.table.columns.items():
-        is_kind = CODE_NAME.search(ID_NAME.sub(lambda end: end[0][0], name).strip("_ .-"))
+        is_kind = CODE_NAME.search(KEY_NAME.sub(lambda end: end[0][0], name).strip("_ .-"))
         if name == run.roles.target or column.type == "date":
             continue
-        if ENTITY_NAME.search(name) or (ID_NAME.search(name) and not is_kind):
+        if ENTITY_NAME.search(name) or (KEY_NAME.search(name) and not is_kind):
             named.append(name)
         elif not is_kind and len(levels := data.levels.get(name, ())) >= FEWEST_UNNAMED_GROUPS:
             labels = pd.Series(levels.index[:200], dtype="str")
@@ -114,8 +141,8 @@ def _compare(data: Training, method: str, name: str) -> Flattery | None:
     random = np.random.default_rng(seed)
     key = _clustered_sample(_training_cells(data, name), method, random)
     table = data.features.loc[key.index].drop(columns=data.misleading)
-    answers = Answers(run.target(key.index), bool(run.roles.classes))
-    names = answers.most_related(table.drop(columns=name, errors="ignore"), MOST_COLUMNS)
+    target = QuickTarget(run.target(key.index), bool(run.roles.classes))
+    names = target.most_related(table.drop(columns=name, errors="ignore"), MOST_COLUMNS)
     is_feature = name in table
     if not (names := [*names, name] if is_feature else names):
         return None
@@ -124,13 +151,13 @@ def _compare(data: Training, method: str, name: str) -> Flattery | None:
     def guess(held: np.ndarray) -> np.ndarray:
         seen = inputs
         if method == "group" and is_feature:
-            seen = np.column_stack([inputs, answers.level_means(key, rows[~held], seed)])
+            seen = np.column_stack([inputs, target.level_means(key, rows[~held], seed)])
         forest = ExtraTreesRegressor(16, min_samples_leaf=3, max_features=0.7, random_state=seed)
-        forest.fit(seen[~held], answers.values[~held].squeeze())
+        forest.fit(seen[~held], target.values[~held].squeeze())
         return forest.predict(seen[held]).reshape(held.sum(), -1)
 
     def guesses(folds: list[np.ndarray]) -> np.ndarray:
-        result = np.full(answers.values.shape, np.nan)
+        result = np.full(target.values.shape, np.nan)
         for held, each in zip(folds, in_threads(guess, folds, "Checking the split"), strict=True):
             result[held] = each
         return result
@@ -144,12 +171,12 @@ def _compare(data: Training, method: str, name: str) -> Flattery | None:
     places = random.permutation(len(key)) % FOLDS
     at_random, honest = guesses([places == fold for fold in range(FOLDS)]), guesses(strict)
     scored = rows[np.any(strict, axis=0)]
-    scores = answers.score(rows, at_random), answers.score(scored, honest[scored])
+    scores = target.score(rows, at_random), target.score(scored, honest[scored])
     # Other rows may just be harder, so the fall must also show on the very same ones.
-    errors = [((each - answers.values)[scored] ** 2).sum(axis=1) for each in (at_random, honest)]
+    errors = [((each - target.values)[scored] ** 2).sum(axis=1) for each in (at_random, honest)]
     excess = errors[1] - errors[0]
     is_sure = excess.mean() > CLEAR_ERRORS * excess.std() / np.sqrt(len(excess))
-    has_skill = scores[0] > (0.5 if answers.has_classes else 0) + CLEAR_GAP
+    has_skill = scores[0] > (0.5 if target.has_classes else 0) + CLEAR_GAP
     if is_sure and has_skill and scores[0] - scores[1] >= CLEAR_GAP:
-        return Flattery(method, name, answers.metric, *scores)
+        return Flattery(method, name, target.metric, *scores)
     return None

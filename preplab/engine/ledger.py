@@ -9,6 +9,7 @@ import pandas as pd
 from preplab.engine.run import Run
 from preplab.engine.stage import Stage
 from preplab.formula.writing import names_in
+from preplab.reading.layout_notes import layout_notes
 from preplab.reading.options import ROLE_TITLES, Note
 from preplab.reading.table import column_notes
 from preplab.runtime.words import count, plain, quote
@@ -86,7 +87,7 @@ def reading_notes(run: Run) -> list[Note]:
     used, columns = columns_in_use(run), run.table.columns.values()
     unused = column_notes(each for each in columns if each.name not in used)
     return [
-        *run.table.layout.notes,
+        *layout_notes(run.table.layout),
         *column_notes(each for each in columns if each.name in used),
         *(replace(note, doubt=False) for note in unused),
     ]

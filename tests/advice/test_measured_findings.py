@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from preplab.advice.findings import findings
 from preplab.advice.findings.orders import ranking
-from preplab.advice.quick import Answers
+from preplab.advice.quick import QuickTarget
 from preplab.advice.scoring import CrossValidation
 from preplab.advice.suggest import suggest_recipe
 from preplab.advice.training import Training
@@ -19,7 +19,7 @@ from preplab.steps.ordering import natural_order
 from tests.helpers import FILL, STANDARD, assert_script_agrees, normal, run
 
 Y, ROWS = {"column": "y"}, 1000
-SPLIT = "A random split flatters"
+SPLIT, LOST = "A random split flatters", "Rows lose their target"
 GRADES = [f"{letter}{step}" for letter in "ABCDEFG" for step in range(1, 6)]
 
 
@@ -77,6 +77,25 @@ def test_suggest_replaces_only_the_default_split(random, split, method):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "draw", "is_time"),
+    [
+        ("year", lambda random: random.integers(2000, 2020, ROWS), True),
+        ("week", lambda _: np.arange(ROWS) // 20, True),
+        ("month", lambda _: np.arange(ROWS) // 20 % 12, False),
+        ("year", lambda random: 2020 - random.poisson(8, ROWS), False),
+        ("YearBuilt", lambda random: random.integers(2000, 2020, ROWS), False),
+    ],
+)
+def test_a_number_is_tried_as_a_time_if_it_says_when_a_row_arose(random, name, draw, is_time):
+    times = draw(random)
+    table = normal(ROWS, 1, 5).assign(**{name: times})
+    found = of_kind(SPLIT, run(table.assign(y=table["x0"] + times / times.std() * 2), target=Y))
+    assert [(each.fix, *each.columns) for each in found] == (
+        [("Split by time", name)] if is_time else []
+    )
+
+
 def test_groups_are_found_in_a_table_much_larger_than_the_sample(random):
     recipe = suggest_recipe(run(visits(random, 60_000), target=Y)).recipe
     assert (recipe.split.method, recipe.split.column) == ("group", "patient_id")
@@ -90,11 +109,12 @@ def test_dates_and_identifiers_that_tell_nothing_leave_the_split_alone(seed):
     assert not of_kind(SPLIT, run(table.assign(y=np.exp(table["y"] / 2)), target=Y))
 
 
-def test_birthdays_and_kinds_are_no_reason_to_split(random):
+def test_birthdays_kinds_and_nameless_numbers_are_no_reason_to_split(random):
     assert not of_kind(SPLIT, run(drifting(random).rename(columns={"day": "born"}), target=Y))
-    assert not of_kind(
-        SPLIT, run(visits(random).rename(columns={"patient_id": "zone_id"}), target=Y)
-    )
+    for name in ("zone_id", "column_1"):
+        assert not of_kind(
+            SPLIT, run(visits(random).rename(columns={"patient_id": name}), target=Y)
+        )
 
 
 @pytest.mark.parametrize("effect", [0, 3])
@@ -136,7 +156,7 @@ def test_vif_is_not_offered_where_the_target_is_a_small_difference(random):
 
 def test_quick_auc_equals_the_stock_one(random):
     truth, guesses = random.random(200) < 0.7, random.integers(0, 9, 200) / 9
-    score = Answers(pd.Series(truth), has_classes=True).score(np.arange(200), guesses)
+    score = QuickTarget(pd.Series(truth), has_classes=True).score(np.arange(200), guesses)
     assert score == pytest.approx(roc_auc_score(truth, guesses))
 
 
@@ -154,13 +174,24 @@ def test_a_skewed_target_is_logged_in_one_click_and_loses_no_row(random, least, 
     assert suggest_recipe(found).recipe.target.column == "y"
 
 
-def test_a_zero_among_the_test_rows_is_not_lost_to_the_logarithm(random):
+@pytest.mark.parametrize("odd", [0, -5])
+def test_a_test_row_does_not_choose_the_logarithm_and_is_named_if_it_has_none(random, odd):
     table = normal(ROWS, 2, 5)
     table["y"] = np.exp(4 + table["x0"] + random.normal(size=ROWS) / 2).round(2)
-    table.loc[run(table, target=Y, split={}).start.rows.test[0], "y"] = 0
+    row = run(table, target=Y, split={}).start.rows.test[0]
+    table.loc[row, "y"] = odd
     found = run(table, target=Y, split={})
-    (finding,) = of_kind("Skewed target", found)
-    assert not fixed(found, finding).start.rows.removed
+    logged = fixed(found, *of_kind("Skewed target", found))
+    assert logged.recipe.derive[0].formula == "log(y)"
+    (lost,) = of_kind(LOST, logged)
+    assert f"in 1 row, such as row {row + 1}, where `y` is `{odd}`" in lost.text
+    assert bool(lost.fix) == (odd == 0)
+    assert row in fixed(logged, lost).start.rows.test or not lost.fix
+
+
+def test_a_gap_in_the_file_is_no_fault_of_the_targets_formula():
+    derive = [{"name": "z", "formula": "log(y)"}]
+    assert not of_kind(LOST, run("x,y\n1,2\n2,\n3,5\n", derive=derive, target={"column": "z"}))
 
 
 def test_a_rare_class_is_named_and_has_no_fix():
@@ -269,3 +300,20 @@ def test_fixes_in_any_order_leave_a_recipe_that_runs(faulty, data):
     for edits in data.draw(st.permutations(fixes))[: data.draw(st.integers(2, len(fixes)))]:
         recipe = recipe.edit(edits(recipe))
     assert len(found.with_recipe(recipe).outputs()["test"])
+
+
+def test_suggest_gives_each_of_several_choices_a_dummy_and_leaves_lookalikes_whole(random):
+    levels = {
+        "likes": ["tea", "jam", "ham", "tea;jam", "jam;ham", "tea;jam;ham", None],
+        "q": ["1", "2", "3", "1,2", "1,3", "2,3", "1,2,3"],
+        "town": ["Paris, FR", "Lyon, FR", "Bonn, DE", "Ulm, DE", "Paris", "Ulm", "Lyon", "Bonn"],
+        "route": ["a/b", "b/a", "a/c", "c/a", "b/c"],
+    }
+    found = run(pd.DataFrame({name: random.choice(own, 200) for name, own in levels.items()}))
+    suggested = found.with_recipe(suggest_recipe(found).recipe)
+    methods = {name: each.method for name, each in suggested.recipe.encode.columns.items()}
+    assert methods == {"likes": "multi", "q": "multi"}
+    output, table = suggested.stage().output, found.table.frame
+    assert output["likes_jam"].sum() == table["likes"].str.contains("jam").sum()
+    assert output["q_2"].sum() == table["q"].str.contains("2").sum()
+    assert_script_agrees(suggested)
