@@ -7,8 +7,8 @@ from preplab.charts import figures
 from preplab.charts.previews import tense
 from preplab.engine.ledger import span
 from preplab.engine.run import StepRun
-from preplab.fast.levels import level_counts, levels_of
 from preplab.reading.options import ColumnType
+from preplab.runtime.levels import level_counts, levels_of
 from preplab.runtime.words import count, listing, number
 from preplab.steps.category_encoders import Encoder, OneHot
 from preplab.steps.encode import Encode
