@@ -4,6 +4,7 @@ import streamlit as st
 
 from components import formula_forms, formulas, state, views
 from preplab.charts import derive
+from preplab.charts.data import role_title
 from preplab.charts.explore import no_taller
 from preplab.engine.roles import target_edits
 from preplab.engine.run import Run
@@ -46,10 +47,12 @@ def _preview(run: Run, formula: str, name: str, editing: str | None) -> None:
     preview = derive.preview_column(run, formula, editing)
     st.markdown(preview.outcome)
     charts = derive.column_charts(run, preview, name)
-    for at, (place, title) in enumerate(zip(st.columns(len(charts) or 1), charts, strict=False)):
+    places = st.columns([2, 3] if len(charts) > 1 else 1)
+    height = 270 if run.roles.classes else 200  # A legend of classes may take several lines.
+    for at, (place, title) in enumerate(zip(places, charts, strict=False)):
         with place:
             st.caption(title)
-            views.chart(no_taller(charts[title], 200), f"new column {at}")
+            views.chart(no_taller(charts[title], height), f"new column {at}")
     views.preview(preview.sample, len(preview.sample))
 
 
@@ -103,14 +106,16 @@ def panel(run: Run) -> None:
     with settings:
         _buttons(run, name_key, formula, editing, works)
     for each, text in saved.items():
-        role = "target" if each == run.roles.target else run.roles.by_column[each]
-        about = f"**{quote(each)}** = {quote(text, 160)} :gray-badge[{role}]"
-        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+        about = f"**{quote(each)}** = {quote(text, 160)} :gray-badge[{role_title(run, each)}]"
+        with formulas.card(settings):
             st.markdown(about, width="stretch")
             st.button(
                 "Edit",
                 key=f"edit {each}",
+                type="tertiary",
                 on_click=st.session_state.update,
                 args=({EDITING: each},),
             )
-            st.button("Remove", key=f"remove {each}", on_click=_remove, args=(run, each))
+            st.button(
+                "Remove", key=f"remove {each}", type="tertiary", on_click=_remove, args=(run, each)
+            )

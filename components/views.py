@@ -13,10 +13,11 @@ from preplab.runtime.errors import PrepError
 
 Tabs = dict[str, Callable[[], object]]
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 100
+CODE_LINE = 18  # Pixels.
 CHART_CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
-    "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
 }
 
 
@@ -62,13 +63,24 @@ def chart(figure: go.Figure | None, key: str, empty: str = "There is nothing to 
 
 
 def before_after(figures: Sequence[go.Figure], key: str) -> None:
-    places = st.columns(max(1, len(figures)))
+    names = [figure.layout.yaxis.ticktext for figure in figures]
+    shares_names = len(names) == 2 and names[0] and names[0] == names[1]
+    if shares_names:  # Written once, they leave more room for the data.
+        figures[1].update_yaxes(showticklabels=False)
+    places = st.columns([3, 2] if shares_names else max(1, len(figures)))
     for place, figure, title in zip(
         places, figures, (":blue[**Before**]", ":orange[**After**]"), strict=False
     ):
         with place.container(gap=None):
             st.markdown(title)
             chart(figure.update_layout(margin_t=8), f"{key} {title}")
+
+
+def code(source: str, height: int) -> None:
+    """With a Copy button. Long lines wrap, and `height` is the most that it takes."""
+    is_short = CODE_LINE * (source.count("\n") + 3) < height
+    with st.container(key="copyable"):
+        st.code(source, height="content" if is_short else height, wrap_lines=True)
 
 
 def grid_look(frame: pd.DataFrame, height: int) -> dict[str, Any]:

@@ -3,8 +3,13 @@
 import pandas as pd
 
 from preplab.engine.run import Run
+from preplab.reading.options import ROLE_TITLES
 from preplab.runtime.words import count
 from preplab.stats.profile import column_facts
+
+
+def role_title(run: Run, name: str) -> str:
+    return ROLE_TITLES["target" if name == run.roles.target else run.roles.by_column[name]]
 
 
 def columns_table(run: Run) -> pd.DataFrame:
@@ -12,7 +17,7 @@ def columns_table(run: Run) -> pd.DataFrame:
         {
             "Column": facts["name"],
             "Type": facts["type"],
-            "Role": "target" if facts["name"] == run.roles.target else facts["role"],
+            "Role": role_title(run, facts["name"]),
             "Gaps": facts["missing"],
             "Distinct": facts["distinct"],
             "Shape": facts["bars"],
@@ -30,5 +35,8 @@ def size(run: Run) -> str:
 def outcome(run: Run) -> str:
     rows = run.start.rows
     parts = [f"{len(rows.train):,} train", f"{len(rows.test):,} test"] if len(rows.test) else []
-    parts += [f"{len(index):,} set aside ({reason})" for reason, index in rows.removed.items()]
+    for reason, index in rows.removed.items():
+        amount = f"{len(index):,} set aside"
+        is_most = len(index) > len(run.table.frame) / 2
+        parts.append(f":orange[**{amount}**] ({reason})" if is_most else f"{amount} ({reason})")
     return " · ".join([size(run), *parts])

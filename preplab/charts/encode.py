@@ -4,11 +4,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.ledger import span
 from preplab.engine.run import StepRun
 from preplab.reading.options import ColumnType
 from preplab.runtime.levels import level_counts, levels_of
-from preplab.runtime.words import count, number
+from preplab.runtime.words import count, listing, number
 from preplab.steps.category_encoders import Encoder, OneHot
 from preplab.steps.encode import Encode
 from preplab.steps.operations import FittedRoute
@@ -24,6 +25,21 @@ def _features(step: StepRun[Encode], kind: ColumnType) -> list[str]:
 
 def categories(step: StepRun[Encode]) -> list[str]:
     return _features(step, "category")
+
+
+def telling_first(step: StepRun[Encode]) -> list[str]:
+    """The categories, starting with those that vary and have the method that the page shows."""
+    own, found = step.settings.columns if step.settings else {}, forecast(step)["Levels"]
+    return sorted(categories(step), key=lambda n: (found[n] < 2, n in own))
+
+
+def method_note(step: StepRun[Encode], name: str) -> str:
+    """What the numbers after each level are, where they do not name their columns."""
+    for operation in step.operations:
+        outputs = operation.made.get(name)
+        if step.settings and outputs and step.after.features[outputs[0]].dtype != "uint8":
+            return f"{step.settings.method_for(name).title} encoding gives {listing(outputs, 6)}."
+    return ""
 
 
 def texts(step: StepRun[Encode]) -> list[str]:
@@ -67,8 +83,8 @@ def outcome(step: StepRun[Encode]) -> str:
     if table.empty and not has_dates(step) and not texts(step):
         return "No feature is a category, a date or text, so there is nothing to encode."
     if step.settings:
-        after = step.after.features.shape[1]
-        return f"**{count(before, 'column')}** before, **{after:,}** after."
+        old, new = f"**{count(before, 'column')}**", f"**{step.after.features.shape[1]:,}**"
+        return tense(step, f"{old} before, {new} after.", f"{old} would become {new}.")
     after = before - len(table) + table["Columns"].sum()
     dummies = f"One-hot would turn **{count(before, 'column')}** into **{after:,}**."
     dates = "Dates would be split into parts."
@@ -104,7 +120,7 @@ def level_chart(table: pd.DataFrame) -> go.Figure:
 def level_table(step: StepRun[Encode], name: str) -> pd.DataFrame:
     """The commonest levels, and what each becomes in test and new rows."""
     before = step.before.features
-    counts = level_counts(before[name]).head(MOST_LEVELS)
+    counts = figures.in_natural_order(level_counts(before[name]), MOST_BARS).head(MOST_LEVELS)
     table = pd.DataFrame({"Level": counts.index.fillna(figures.GAP), "Rows": counts.to_numpy()})
     for operation in step.operations:
         if name in operation.made:

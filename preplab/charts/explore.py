@@ -47,8 +47,9 @@ def first_pair(data: Snapshot) -> tuple[str, str]:
     """Two columns worth drawing: the target, and numbers with many values."""
     head = data.frame.head(200)
     names = list(dict.fromkeys([*data.modelled, *data.types]))
-    varied = (n for n in names if data.types[n] == "number" and head[n].nunique() > 50)
-    y, x = list(dict.fromkeys([*filter(None, [data.target]), *islice(varied, 2), *names]))[:2]
+    numbers = [name for name in names if data.types[name] == "number"]
+    varied = (n for least in (50, 10) for n in numbers if head[n].nunique() > least)
+    y, x = list(dict.fromkeys([*filter(None, [data.target]), *islice(varied, 3), *names]))[:2]
     return x, y
 
 
@@ -95,7 +96,7 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         "type": "heatmap",
         **{"x": names, "y": names, "z": strengths, "zmin": 0, "zmax": 1, "xgap": gap, "ygap": gap},
         "colorscale": STRENGTHS,
-        "colorbar": {"title": {"text": "Strength", "font": {"size": 12}}, "thickness": 12},
+        "colorbar": figures.colour_bar("Strength"),
         "hovertemplate": "%{y} · %{x}: %{z:.2f}<extra></extra>",
         "texttemplate": "%{z:.2f}" if len(table) <= 10 else "",
     }
@@ -109,5 +110,5 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         xaxis=axis | every_name | {"tickangle": -45},
         yaxis=axis | every_name | {"autorange": "reversed"},
         height=435,
-        margin={"l": 8, "r": 8, "t": 4, "b": 4},
+        margin={"l": 8, "r": figures.TOOLBAR, "t": 4, "b": 4},
     )

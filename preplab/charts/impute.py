@@ -5,9 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.portable.filling import ModelFill
-from preplab.runtime.words import count
+from preplab.runtime.words import count, listing
 from preplab.stats.profile import gap_counts
 from preplab.steps.impute import Impute
 
@@ -20,18 +21,34 @@ def holed_columns(step: StepRun[Impute]) -> list[str]:
     return list(gaps[gaps > 0].sort_values(ascending=False, kind="stable").index)
 
 
+def _gaps_left(step: StepRun[Impute]) -> str:
+    gaps, kinds = gap_counts(step.after), step.run.roles.features
+    if not (names := list(gaps.index[gaps > 0])):
+        return ""
+    is_text = all(kinds.get(name) == "text" for name in names)
+    why = ", which Encode reads as empty text" if is_text else ""
+    return f" Those are in {listing(names, 3)}{why}."
+
+
 def outcome(step: StepRun[Impute]) -> str:
     before, holed = int(gap_counts(step.before).sum()), len(holed_columns(step))
     if not before:
-        return "The training rows have no gaps. This step still fills any in test or new rows."
+        verb = tense(step, "fills", "would fill") if step.settings else "would fill"
+        return f"The training rows have no gaps. This step {verb} any in test or new rows."
     found = f"**{count(before, 'gap')}** in {count(holed, 'column')}"
     if not step.settings:
         return f"{found}."
     rows = len(step.before.features) - len(step.after.features)
     columns = sum(len(operation.dropped) for operation in step.operations)
     dropped = [count(n, noun) for n, noun in ((columns, "column"), (rows, "row")) if n]
-    ending = f" Dropped {' and '.join(dropped)}." if dropped else ""
-    return f"{found} before, **{int(gap_counts(step.after).sum()):,}** after.{ending}"
+    verb = tense(step, "Dropped", "It would drop")
+    ending = f" {verb} {' and '.join(dropped)}." if dropped else ""
+    if added := step.after.features.shape[1] - step.before.features.shape[1] + columns:
+        flags = f"{count(added, 'column')} of 0 and 1"
+        ending += f" {tense(step, 'Added', 'It would add')} {flags} to mark the gaps."
+    left = f"**{int(gap_counts(step.after).sum()):,}**"
+    change = tense(step, f"{found} before, {left} after.", f"{found} would become {left}.")
+    return change + _gaps_left(step) + ending
 
 
 def main_chart(step: StepRun[Impute]) -> go.Figure | None:
@@ -69,7 +86,7 @@ def gap_map(step: StepRun[Impute]) -> go.Figure:
         "ygap": 2,
     }
     trace |= {"colorscale": [figures.FAINT, figures.BEFORE]}
-    trace |= {"colorbar": {"title": {"text": "Gaps"}, "tickformat": ".1~%", "thickness": 12}}
+    trace |= {"colorbar": figures.colour_bar("Gaps", tickformat=".1~%")}
     trace |= {"hovertemplate": "Near row %{x}: %{z:.0%} gaps<extra></extra>"}
     note = figures.showing(len(shown), len(holed), "columns with gaps")
     rows = figures.ticks(shown) | {"autorange": "reversed"}

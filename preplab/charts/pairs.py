@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.charts.axes import Axis, axes, has_few_values
+from preplab.charts.axes import Axis, axes, groups_to_draw, has_few_values
 from preplab.runtime.words import count
 from preplab.stats.groups import Groups, cross_counts, groups_of
 from preplab.stats.profile import is_ordered, numbers_of, spread_of
@@ -20,6 +20,7 @@ MOST_GROUPS, MOST_CLASSES = 12, 7
 SHADES = [[0, "rgba(76,143,214,0.22)"], [1, "rgba(76,143,214,1)"]]
 BEHIND_BOXES = [[0, "rgba(76,143,214,0.12)"], [1, "rgba(76,143,214,0.5)"]]
 BEHIND_TEXT = [[0, "#EEF1F5"], [1, figures.BEFORE]]
+INK = "#10151C"  # It can be read on every class's colour.
 GREYS = [[0, "rgba(138,147,160,0.15)"], [1, "rgba(138,147,160,0.6)"]]
 
 
@@ -137,7 +138,7 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
     if colour is None:
         return [dots(slice(None), color=figures.BEFORE)]
     if not is_ordered(colour) or has_few_values(colour, MOST_CLASSES):
-        groups = groups_of(colour, MOST_CLASSES if is_ordered(colour) else MOST_CLASSES - 1)
+        groups = groups_to_draw(colour, MOST_CLASSES if is_ordered(colour) else MOST_CLASSES - 1)
         return [
             dots(groups.codes[rows] == at, name, color=paint)
             for at, (name, paint) in enumerate(zip(groups.names, _paints(groups), strict=True))
@@ -160,7 +161,7 @@ def _paints(groups: Groups) -> list[str]:
 def _colour_scale(colour: pd.Series) -> dict[str, Any]:
     percentiles = spread_of(colour).percentiles
     low, high = percentiles[[2, 98] if percentiles[2] < percentiles[98] else [0, 100]]
-    bar: dict[str, Any] = {"title": {"text": figures.safe(colour.name, 16)}, "thickness": 12}
+    bar = figures.colour_bar(str(colour.name))
     if colour.dtype.kind == "M":
         marks = np.linspace(low, high, 4)
         bar |= {"tickvals": marks, "ticktext": [value_text(m, True)[:10] for m in marks]}
@@ -229,16 +230,17 @@ def pair(
 
 
 def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
-    groups = groups_of(values, 10 if is_ordered(values) else MOST_GROUPS)
-    classes = groups_of(target, MOST_CLASSES - 1)
+    groups = groups_to_draw(values, 10 if is_ordered(values) else MOST_GROUPS)
+    classes = groups_to_draw(target, MOST_CLASSES - 1)
     counts = cross_counts(groups, classes)
     sizes = counts.sum(axis=1)
     shares = pd.DataFrame(counts / sizes[:, None], groups.names)
     chart = figures.bars(shares, f"Share of {target.name}", most=len(shares), barmode="stack")
     for bars, name, paint in zip(chart.data, classes.names, _paints(classes), strict=True):
         bars.update(name=figures.safe(name, 20), marker_color=paint, customdata=sizes)
-        labels = [f"{share:.0%}" if share >= 0.08 else "" for share in bars.x]
+        labels = [f"{share:.0%}" if share >= 0.12 else "" for share in bars.x]
         bars.update(text=labels, textposition="inside", insidetextanchor="middle", textangle=0)
+        bars.insidetextfont = {"color": INK}
         bars.hovertemplate = "%{hovertext}: %{x:.1%} of %{customdata:,} rows"
     chart.layout.yaxis.title.text = figures.safe(values.name)
     return chart.update_layout(xaxis_tickformat=".0%", showlegend=True)

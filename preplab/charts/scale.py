@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from preplab import fast
 from preplab.charts import figures
+from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.engine.stage import Stage
 from preplab.portable.sampling import sample_rows
@@ -32,7 +33,8 @@ LEARNED = {
 
 def measures(step: StepRun[Scale]) -> list[str]:
     names = list(step.before.features.head(0).select_dtypes("float64"))
-    return varied_first(step.before, names)
+    made_last = sorted(names, key=lambda name: step.run.roles.features.get(name) != "number")
+    return varied_first(step.before, made_last)
 
 
 def outcome(step: StepRun[Scale]) -> str:
@@ -42,7 +44,8 @@ def outcome(step: StepRun[Scale]) -> str:
     if not step.settings:
         return f"**{count(found, 'number column')}**, each in its own units."
     scaled = sum(len(operation.made) for operation in step.operations)
-    return f"Scaled **{scaled:,}** of {count(found, 'number column')}. Dummies stay 0 and 1."
+    verb = tense(step, "Scaled", "Would scale")
+    return f"{verb} **{scaled:,}** of {count(found, 'number column')}. Dummies stay 0 and 1."
 
 
 def _sides(step: StepRun[Scale]) -> dict[str, Stage]:
@@ -64,7 +67,7 @@ def box_plots(step: StepRun[Scale], start: int = 0) -> list[go.Figure]:
 
 def main_chart(step: StepRun[Scale]) -> go.Figure | None:
     charts = box_plots(step)
-    note = figures.showing(BOXES, len(measures(step)), "measures")
+    note = figures.showing(BOXES, len(measures(step)), "number columns")
     return charts[-1].update_layout(meta=f"After scaling. {note}") if charts else None
 
 
@@ -140,13 +143,14 @@ def side_by_side(step: StepRun[Scale], names: list[str]) -> go.Figure:
             )
         traces.append(trace | {"xaxis": f"x{place}", "yaxis": f"y{place}"})
         layout[f"xaxis{place}"] = {
-            "title": {"text": title, "standoff": 4},
-            "nticks": 4,
+            "title": {"text": title, "standoff": 4, "font": {"size": 12}},
+            "nticks": 3,
+            "tickangle": 0,
             "zeroline": False,
         }
         layout[f"yaxis{place}"] = {"nticks": 4, "zeroline": False, "showticklabels": len(names) > 1}
     layout["xaxis"], layout["yaxis"] = layout.pop("xaxis1"), layout.pop("yaxis1")
-    grid = {"rows": -(-len(estimators) // 4), "columns": 4, "pattern": "independent", "ygap": 0.42}
+    grid = {"rows": 2, "columns": -(-len(estimators) // 2), "pattern": "independent", "ygap": 0.5}
     fitted = f"Fitted on a seeded sample of {len(rows):,} rows. " if len(rows) < len(table) else ""
     note = fitted + ("400 seeded rows are drawn." if len(names) > 1 and len(rows) > 400 else "")
     if unfit := [method.title for method in scalers if method.title not in estimators]:
@@ -170,6 +174,8 @@ def learned(step: StepRun[Scale]) -> pd.DataFrame:
                 del facts["mean"]  # Of the values between the inner steps: no use to a reader.
             elif spread := {"mean": "deviation", "median": "IQR"}.get(next(iter(facts), "")):
                 facts[spread] = parts[-1].scale_
+                if len(parts) > 1:  # Standardising came second, after a logarithm.
+                    facts = {f"{label} of the logs": found for label, found in facts.items()}
             for place, name in enumerate(names):
                 values = ", ".join(
                     f"{label} {number(found[place])}" for label, found in facts.items()

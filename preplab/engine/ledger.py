@@ -1,14 +1,19 @@
 """What became of every column and every row."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from preplab.engine.run import Run
 from preplab.engine.stage import Stage
+from preplab.formula.writing import names_in
+from preplab.reading.layout_notes import layout_notes
+from preplab.reading.options import ROLE_TITLES, Note
+from preplab.reading.table import column_notes
 from preplab.runtime.words import count, plain, quote
+from preplab.steps.derive import needed_for
 from preplab.steps.operations import FittedOperation
 from preplab.steps.routes import steps_of
 
@@ -61,9 +66,36 @@ def column_histories(run: Run, stage: Stage) -> list[ColumnHistory]:
     return histories
 
 
+def dropped_by_steps(run: Run, stage: Stage) -> list[str]:
+    """The features of which nothing is left at a stage."""
+    if not any(operation.dropped for operation in stage.operations):
+        return []
+    histories = column_histories(run, stage)
+    return [each.column for each in histories if each.role == "feature" and not each.outputs]
+
+
+def columns_in_use(run: Run) -> set[str]:
+    """Those that have a role other than drop, or that a formula or the split reads."""
+    names = [*run.roles.features, *run.roles.carried]
+    names += [name for rule in run.recipe.filter for name in names_in(rule.drop)]
+    names += [each.column for each in run.recipe.split.mentions()] if run.recipe.split else []
+    return needed_for(names, run.table.derivations)
+
+
+def reading_notes(run: Run) -> list[Note]:
+    """How the file was read. A guess about a column that is not in use is no longer a doubt."""
+    used, columns = columns_in_use(run), run.table.columns.values()
+    unused = column_notes(each for each in columns if each.name not in used)
+    return [
+        *layout_notes(run.table.layout),
+        *column_notes(each for each in columns if each.name in used),
+        *(replace(note, doubt=False) for note in unused),
+    ]
+
+
 def span(names: list[str]) -> str:
     """Output names in short: all of a few, or the first and last of many."""
-    if len(names) <= 4:
+    if len(names) <= 2 or (len(names) <= 4 and sum(map(len, names)) <= 60):
         return ", ".join(names)
     return f"{names[0]} … {names[-1]} ({count(len(names), 'column')})"
 
@@ -72,9 +104,9 @@ def column_ledger(run: Run) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Column": history.column,
-            "Role": history.role,
-            "Became": span(history.outputs) or plain(history.reason),
+            "Role": ROLE_TITLES[history.role],
             "Steps": " → ".join(history.steps),
+            "Became": span(history.outputs) or plain(history.reason),
             "Drops": plain(history.reason),
         }
         for history in column_histories(run, run.stage())

@@ -12,7 +12,7 @@ def test_the_column_table_counts_the_whole_file():
     table = data.columns_table(held_out(TRAIN, TEST, target={"column": "y"}))
     assert lists(table[["Column", "Role", "Gaps", "Distinct"]]) == {
         "Column": ["x", "c", "y", "turn"],
-        "Role": ["feature", "feature", "target", "keep"],
+        "Role": ["feature", "feature", "target", "carry along"],
         "Gaps": [1, 0, 0, 0],
         "Distinct": [4, 3, 8, 8],
     }
@@ -24,3 +24,8 @@ def test_the_outcome_accounts_for_every_row():
     assert (
         data.outcome(twice) == "**3 rows × 1 column** · 1 set aside (duplicate of an earlier row)"
     )
+
+
+def test_losing_most_rows_stands_out():
+    sparse = run("x,y\n1,a\n2,b\n3,\n4,\n5,\n", target={"column": "y"})
+    assert data.outcome(sparse).endswith(":orange[**3 set aside**] (no target value)")
