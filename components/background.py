@@ -95,6 +95,11 @@ def wait(name: str, key: str, work: Callable[[], Result]) -> Result:
     raise Stop
 
 
+def _ask(name: str, key: str) -> None:
+    forget(name)
+    st.session_state[f"asked {name}"] = key
+
+
 def on_request(
     label: str,
     name: str,
@@ -108,12 +113,12 @@ def on_request(
 
     Unless it `waits`, the page goes on without the result, and is drawn again when that is there.
     """
-    asked, place = f"asked {name}", st.empty()
-    offer = partial(place.button, label, on_click=st.session_state.update, args=({asked: key},))
-    if (job := jobs.find(_slot(name), key)) and job.cancelled:
-        forget(name)
-        job = st.session_state[asked] = None
-    if known is None and not job and st.session_state.get(asked) != key:
+    asked, place, job = f"asked {name}", st.empty(), jobs.find(_slot(name), key)
+    offer = partial(place.button, label, on_click=_ask, args=(name, key))
+    is_wanted = (
+        not job.cancelled if job else known is not None or st.session_state.get(asked) == key
+    )
+    if not is_wanted:
         offer(key=f"ask {name}", **button)
         return None
     st.session_state[asked] = key

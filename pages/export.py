@@ -33,7 +33,7 @@ with effect:
 
 def show_script() -> None:
     with st.container(key="copyable"):
-        st.code(bundle.script, height=HEIGHT)
+        views.code(bundle.script, HEIGHT)
     with st.container(horizontal=True, vertical_alignment="center"):
         check = background.on_request(
             "Verify",

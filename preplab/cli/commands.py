@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from preplab.cli.console import as_json
 from preplab.cli.run_folder import RunFolder
+from preplab.engine import ledger
 from preplab.engine.run import Run
 from preplab.reading.options import ReadOptions
 from preplab.reading.source import Source
@@ -38,7 +39,7 @@ def open_run(source: Source, recipe: Recipe) -> Run:
 
 
 def _doubts(run: Run) -> list[str]:
-    return [f"Check: {note.text}" for note in run.table.notes if note.doubt]
+    return [f"Check: {note.text}" for note in ledger.reading_notes(run) if note.doubt]
 
 
 def suggest(arguments: Namespace) -> tuple[str, list[str]]:

@@ -241,7 +241,3 @@ class StepRun(Generic[Settings]):
     @property
     def operations(self) -> list[FittedOperation]:
         return [operation for operation in self.after.operations if operation.step == self.name]
-
-    def turned_on(self) -> "StepRun[Settings]":
-        """The step as it is, or as it would be with its starting settings."""
-        return StepRun(self.run.with_recipe(self.run.recipe.with_step(self.name)), self.name)

@@ -34,6 +34,12 @@ def for_csv(column: pa.Array, is_timed: bool = False) -> pa.Array:
     return column
 
 
+def _arrow(column: pd.Series) -> pa.Array:
+    """Arrow's own search for NaN takes nearly as long as printing the numbers."""
+    is_complete = column.dtype == "float64" and not column.hasnans
+    return pa.array(column.to_numpy() if is_complete else column)
+
+
 def timed_columns(table: pd.DataFrame) -> set[str]:
     """The dates that have a time of day in any row."""
     dates = table.select_dtypes("datetime")
@@ -48,7 +54,7 @@ def write_csv(
 
     timed = timed | timed_columns(table)
     names = for_csv(pa.array(table.columns, pa.string())).to_pylist()
-    columns = [for_csv(pa.array(column), name in timed) for name, column in table.items()]
+    columns = [for_csv(_arrow(column), name in timed) for name, column in table.items()]
     columns = [c.cast(pa.string()) if pa.types.is_temporal(c.type) else c for c in columns]
     polars.DataFrame(pa.table(columns, unique_names(names))).write_csv(
         file,

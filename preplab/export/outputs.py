@@ -7,8 +7,8 @@ import pandas as pd
 
 from preplab.engine.readiness import obstacles
 from preplab.engine.run import Run
-from preplab.export.tables import count_formulas
-from preplab.runtime.words import count
+from preplab.export.tables import count
+from preplab.runtime.words import count, listing
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,13 @@ def describe_outputs(run: Run, parts: Mapping[str, pd.DataFrame] | None = None) 
     sizes = [
         f"{name.title()}: **{len(part):,} × {part.shape[1]:,}**" for name, part in parts.items()
     ]
+    carried = (
+        f" · carried along, and not for a model: {listing(kept, 3)}"
+        if (kept := run.roles.kept)
+        else ""
+    )
     return Outputs(
-        " · ".join(sizes),
+        " · ".join(sizes) + carried,
         sum(part.size for part in parts.values()),
         sum(map(count_formulas, parts.values())),
         obstacles(*(part.drop(columns=run.roles.carried) for part in parts.values())),

@@ -55,16 +55,17 @@ class Standardising(FastPath):
             estimator.partial_fit(table.iloc[block])
 
     def transform(self, estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
-        values, columns = np.empty(table.shape[::-1]), [column for _, column in table.items()]
+        means = estimator.mean_ if estimator.with_mean else np.zeros(table.shape[1])
 
-        def scale(place: int) -> None:
-            mean = estimator.mean_[place] if estimator.with_mean else 0.0
-            np.subtract(columns[place].to_numpy(), mean, out=values[place])
+        def scale(item: tuple[int, tuple[str, pd.Series]]) -> tuple[str, np.ndarray]:
+            place, (name, column) = item
+            values = column.to_numpy() - means[place]
             if estimator.with_std:
-                values[place] /= estimator.scale_[place]
+                values /= estimator.scale_[place]
+            return name, values
 
-        in_threads(scale, range(len(columns)), "Scaling columns")
-        return pd.DataFrame(values.T, table.index, table.columns, copy=False)
+        scaled = in_threads(scale, list(enumerate(table.items())), "Scaling columns")
+        return pd.DataFrame(dict(scaled), table.index, copy=False)
 
 
 PATHS = [InBlocks(), Standardising()]

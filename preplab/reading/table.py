@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from preplab.reading.cells import to_text
 from preplab.reading.columns import Column, judge
@@ -72,7 +73,9 @@ def read_table(
         return type_grid(key, grid, options, stated)
 
     key = table_key(source, options, stated)
-    return cache.get(key, read)
+    table = cache.get(key, read)
+    pa.default_memory_pool().release_unused()  # Arrow would keep the room that the text took.
+    return table
 
 
 def type_grid(

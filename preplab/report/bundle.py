@@ -4,6 +4,7 @@ import json
 import tempfile
 import zipfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -102,8 +103,14 @@ class Bundle:
 
     def write(self, folder: Path) -> None:
         folder.mkdir()
-        for name, write in self.files.items():
-            write(folder / name)
+        data, _ = self.data_files, self.parts
+        others = [partial(write, folder / n) for n, write in self.files.items() if n not in data]
+        with ThreadPoolExecutor(1) as pool:  # These are Python's work, and the data is a library's.
+            waiting = [pool.submit(write) for write in others]
+            for name, write in data.items():
+                write(folder / name)
+            for each in waiting:
+                each.result()
 
     def write_zip(self, path: Path) -> None:
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

@@ -17,6 +17,8 @@ from preplab.runtime.progress import check, checking_only, report
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+MOST_BATCHES = 100  # Handing over thousands of small items one by one costs as much as the work.
+
 cores = cache(cpu_count)
 _libraries = cache(ThreadpoolController)
 _local = threading.local()
@@ -46,24 +48,29 @@ def _become_worker() -> None:
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
-    """Map over items on every core, in order, with a report after each."""
+    """Map over items on every core, in order, with reports on the way."""
 
-    def unless_cancelled(item: Item) -> Result:
-        check()
-        return work(item)
+    def work_on(batch: Sequence[Item]) -> list[Result]:
+        results = []
+        for item in batch:
+            check()
+            results.append(work(item))
+        return results
 
     report(label)
     if len(items) < 2 or getattr(_local, "is_worker", False):
-        return list(map(unless_cancelled, items))
+        return work_on(items)
+    size = 1 + len(items) // MOST_BATCHES
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
     with checking_only():
         context = copy_context()
     with blas_on_one_thread(), ThreadPoolExecutor(cores(), initializer=_become_worker) as pool:
         results = []
         try:
-            for result in pool.map(
-                lambda item: context.copy().run(in_crew()(unless_cancelled), item), items
+            for done in pool.map(
+                lambda batch: context.copy().run(in_crew()(work_on), batch), batches
             ):
-                results.append(result)
+                results += done
                 report(label, len(results) / len(items))
         finally:
             pool.shutdown(cancel_futures=True)

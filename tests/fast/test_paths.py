@@ -14,6 +14,7 @@ from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
+    FunctionTransformer,
     OneHotEncoder,
     OrdinalEncoder,
     PowerTransformer,
@@ -25,13 +26,13 @@ from sklearn.preprocessing import (
 )
 
 from preplab import fast
-from preplab.fast.detectors import fit_detector
+from preplab.fast import detectors
 from preplab.fast.path import STOCK
 from preplab.fast.rows import duplicate_rows
 from preplab.portable.detecting import Fences, OutlierFlag
 from preplab.portable.encoding import ChoiceDummies, TextComponents
 from preplab.portable.filling import ModelFill, SteadyKNNImputer
-from preplab.portable.projecting import SteadyPCA
+from preplab.portable.projecting import SteadyPCA, component_names
 from preplab.portable.selecting import CorrelationSelector, VIFSelector
 from preplab.steps.impute import IterativeImputer
 from tests.helpers import STARTERS, assert_script_agrees, normal, run
@@ -143,6 +144,10 @@ CASES = {
             "include_bias": EITHER,
         },
     ),
+    FunctionTransformer: (
+        numbers,
+        {"func": [None, None, np.abs], "feature_names_out": [component_names]},
+    ),
     PCA: (numbers, PCA_CHOICES),
     SteadyPCA: (numbers, PCA_CHOICES),
     VarianceThreshold: (holed, {"threshold": [0.0, 30.0]}),
@@ -236,10 +241,15 @@ def test_the_power_exponent_is_scipys_on_awkward_shapes():
     np.testing.assert_allclose(quick, PowerTransformer().fit_transform(table), 3e-7, 3e-7)
 
 
-def test_a_forest_grown_in_stints_has_the_trees_of_one_fit():
-    table, forest = normal(500, 3), IsolationForest(n_estimators=50, random_state=1)
+@pytest.mark.parametrize("features", [1.0, 2])
+def test_a_forest_grown_in_stints_and_scored_in_any_order_is_the_stock_one(features, monkeypatch):
+    monkeypatch.setattr(detectors, "LONG", 0)
+    table = normal(500, 3)
+    forest = IsolationForest(n_estimators=50, max_features=features, random_state=1)
     grown = clone(forest)
-    assert list(fit_detector(grown, table)) == list(forest.fit(table).score_samples(table))
+    assert list(detectors.fit_detector(grown, table)) == list(
+        forest.fit(table).score_samples(table)
+    )
     assert grown.get_params() == forest.get_params()
 
 
