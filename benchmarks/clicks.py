@@ -1,7 +1,9 @@
-"""Clicks in Chromium with all six steps on, until the page has finished redrawing."""
+"""Clicks in Chromium with all six steps on, until the page has finished redrawing.
+
+Each has the median and the worst. A setting is held against a click on its page that does no work.
+"""
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +18,8 @@ from tests.browser.driver import Server, Tab, launch, new_context
 
 # For each page, settings that were not tried before, so that nothing comes from the cache.
 CHANGES: dict[str, list[tuple[Any, ...]]] = {
+    "Data": [("enter", "Test share", share) for share in (0.25, 0.3, 0.1, 0.15, 0.12)],
+    "Derive": [("choose", "Column", f"n{n}") for n in range(20, 25)],
     "Outliers": [("enter", "Contamination", share) for share in (0.02, 0.03, 0.005, 0.015, 0.04)],
     "Impute": [
         *(("choose", "Numbers", title) for title in ("Mean", "Most frequent", "Constant")),
@@ -32,8 +36,12 @@ CHANGES: dict[str, list[tuple[Any, ...]]] = {
         for title in ("Min-max", "Max-abs", "Robust", "Log", "Quantile", "Power")
     ],
     "PCA": [("enter", "Variance to keep", share) for share in (0.9, 0.8, 0.99, 0.7, 0.5)],
+    "Export": [("tick", form) for form in ("Parquet", "Excel", "CSV")],
 }
-
+FIRST = {
+    "Data": ("tick", "Hold out test rows"),
+    "Derive": ("choose", "How to make it", "Transform a column"),
+}
 TITLES = [step.title for step in STEPS.values()]
 
 
@@ -60,29 +68,35 @@ def start(server: Server, browser: Any, data: Path) -> tuple[Tab, float]:
     return tab, seconds
 
 
-def _times(folder: Path, rows: int) -> dict[str, list[float]]:
-    times = defaultdict(list)
+def _spread(seconds: list[float]) -> str:
+    return f"{median(seconds):.2f} ({max(seconds):.2f})"
+
+
+def _times(folder: Path, rows: int) -> dict[str, str]:
     with app() as (server, browser):
         tab, seconds = start(server, browser, table_file(folder, rows))
-        times["Upload to first preview"].append(seconds)
-        for title in ("Data", *TITLES):
-            times["Change page"].append(tab.go(title))
+        times = {"Upload to first preview": f"{seconds:.2f}"}
+        times["Change page"] = _spread([tab.go(title) for title in ("Data", *TITLES)])
         tab.go("Scale")
         tab.open_tab("One column")
-        times["Change chart column"] = [tab.choose("Column", f"n{n}") for n in range(20, 25)]
+        times["Change chart column"] = _spread(
+            [tab.choose("Column", f"n{n}") for n in range(20, 25)]
+        )
         tab.open_tab("All columns")
         for title, changes in reversed(CHANGES.items()):
             tab.go(title)
-            times[f"Change a setting: {title}"] = [
-                getattr(tab, how)(*what) for how, *what in changes
-            ]
+            if title in FIRST:
+                how, *what = FIRST[title]
+                getattr(tab, how)(*what)
+            idle = median(tab.go(title) for _ in range(5))
+            changed = [getattr(tab, how)(*what) for how, *what in changes]
+            times[f"A setting on {title}"] = (
+                f"{_spread(changed)}, **{median(changed) / idle:.1f}x** of {idle:.2f}"
+            )
     return times
 
 
 def measure(folder: Path) -> Rows:
     results = {rows: _times(folder, rows) for rows in (100_000, 1_000_000)}
     for what in results[100_000]:
-        yield {"Seconds: median (worst)": what} | {
-            f"{rows:,} rows": f"{median(times[what]):.2f} ({max(times[what]):.2f})"
-            for rows, times in results.items()
-        }
+        yield {"Seconds": what} | {f"{rows:,} rows": times[what] for rows, times in results.items()}

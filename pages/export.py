@@ -32,8 +32,7 @@ with effect:
 
 
 def show_script() -> None:
-    with st.container(key="copyable"):
-        views.code(bundle.script, HEIGHT)
+    views.code(bundle.script, HEIGHT)
     with st.container(horizontal=True, vertical_alignment="center"):
         check = background.on_request(
             "Verify",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from preplab.engine.readiness import obstacles
 from preplab.engine.run import Run
-from preplab.export.tables import count
+from preplab.export.tables import count_formulas
 from preplab.runtime.words import count, listing
 
 
