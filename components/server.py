@@ -1,6 +1,7 @@
 """What the web server does beside Streamlit: it tells browsers apart, and serves downloads."""
 
 import asyncio
+import gc
 import re
 import secrets
 import threading
@@ -38,6 +39,7 @@ UNCACHED = {"cache-control": "no-store"}  # After an Undo, a refused link is rig
 SLOW_IMPORTS = [
     "preplab.advice.findings",
     "black",
+    "polars",
     "statsmodels.regression.linear_model",
     "statsmodels.graphics.gofplots",
     "plotly.graph_objects",
@@ -121,6 +123,15 @@ def _refusal(message: str, status: int) -> Response:
     return PlainTextResponse(plain(message), status, UNCACHED)
 
 
+def _warm_up() -> None:
+    """Done while the user is still choosing a file, so that no click pays for it."""
+    for name in SLOW_IMPORTS:
+        import_module(name)
+    # Streamlit looks for garbage after every click, which among the libraries' objects is slow.
+    gc.collect()
+    gc.freeze()
+
+
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
     async def expire_hourly() -> None:
@@ -128,8 +139,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
             await asyncio.to_thread(expire_projects)
             await asyncio.sleep(3600)
 
-    # Imported while the user is still choosing a file, so that no click pays for it.
-    threading.Thread(target=lambda: list(map(import_module, SLOW_IMPORTS)), daemon=True).start()
+    threading.Thread(target=_warm_up, daemon=True).start()
     task = asyncio.create_task(expire_hourly())
     yield
     task.cancel()
