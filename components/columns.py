@@ -7,7 +7,7 @@ import streamlit as st
 
 from components import controls, forms, meanings, state, widgets
 from preplab.charts import data, figures
-from preplab.engine.roles import fits_both_tasks, target_edits
+from preplab.engine.roles import may_be_classes, target_edits
 from preplab.engine.run import Run
 from preplab.reading.options import ROLE_TITLES, ColumnType, Role
 from preplab.recipe.schema import REMOVE, Edits, Recipe
@@ -49,7 +49,12 @@ def target(run: Run) -> None:
     titles = {None: unique_names(["(none)"], names)[0]} | {name: name for name in names}
     about = "The column that a model will predict. Optional."
     widgets.choice("Target", ("target",), run.roles.target, titles, choose, help=about)
-    if run.roles.target and fits_both_tasks(run.table.frame[run.roles.target]):
+    values = run.table.frame[run.roles.target] if run.roles.target else None
+    if (
+        values is not None
+        and values.dtype == "float64"
+        and (run.roles.classes or may_be_classes(values))
+    ):
         tasks = {"classification": "A class", "regression": "A number"}
         edits = lambda task: {("target", "task"): task, ("target", "encode"): False}  # noqa: E731
         widgets.buttons("Predict", ("target", "task"), run.roles.task, tasks, edits)

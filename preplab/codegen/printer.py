@@ -96,7 +96,7 @@ class Printer:
             case make_column_selector(dtype_include=None):
                 return self.call(make_column_selector)
             case make_column_selector():
-                name = "MEASURES" if value.dtype_exclude else "NUMERIC"
+                name = "NOT_DUMMIES" if value.dtype_exclude else "NUMERIC"
                 chosen = {key: found for key, found in vars(value).items() if found}
                 return self.constant(name, self.call(make_column_selector, **chosen))
             case Pipeline():

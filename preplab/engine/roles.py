@@ -39,8 +39,11 @@ class Roles:
         return self.target if self.task == "classification" else None
 
 
-def fits_both_tasks(values: pd.Series) -> bool:
-    return values.dtype == "float64" and is_whole(values) and values.head(1000).nunique() <= 100
+def may_be_classes(values: pd.Series) -> bool:
+    """Whether whole numbers repeat enough to be classes."""
+    top = values.head(1000)
+    is_few = top.nunique() <= max(10, min(100, top.count() / 2))
+    return is_few and is_whole(values)
 
 
 def guess_task(values: pd.Series) -> Task:

@@ -43,11 +43,15 @@ def numbers_in_text(
     text = "\n".join(known.cells.str.replace(r"\d+", "", regex=True).unique())
     words = sorted({sign for sign in re.findall(CURRENCY, text) if len(sign) > 1}, reverse=True)
     rest = re.sub("|".join(map(re.escape, words)), "", text)
-    marks = sorted(set(rest) - set(f"\n{decimal}eE+-−–("))
+    marks = sorted(set(rest) - set("\n.,eE+-−–("))
+    group = "," if decimal == "." else "."
+    # Only before whole groups, so that another file's `1,5` is refused and never becomes 15.
+    digits = r"\d\d,|\d{3}" if known.cells.str.contains(r",\d\d,").any() else r"\d{3}"
     junk = [*map(re.escape, words), *([f"[{''.join(map(_in_class, marks))}]"] if marks else [])]
     edits = [
         *([f".str.replace({(words + marks)[0]!r}, '')"] if len(words + marks) == 1 else []),
         *([regex_edit("|".join(junk), "")] if len(words + marks) > 1 else []),
+        *([regex_edit(f"{re.escape(group)}(?={digits})", "")] if group in rest else []),
         *(f".str.replace({sign!r}, '-')" for sign in "(−–" if sign in text),
         regex_edit(r"(.*\d)-$", r"-\1"),
         *([DECIMAL_COMMA] if decimal == "," else []),

@@ -99,7 +99,8 @@ class Bundle:
 
     def _requirements(self) -> str:
         readers = LIBRARIES_BY_FORMAT.get(self.run.table.layout.summary["Format"], [])
-        return "".join(f"{name}=={version(name)}\n" for name in sorted(LIBRARIES + readers))
+        pinned = [f"{name}=={version(name)}\n" for name in sorted(LIBRARIES + readers)]
+        return "".join([*pinned, "nbformat  # plotly needs it to draw in a notebook.\n"])
 
     def write(self, folder: Path) -> None:
         folder.mkdir()

@@ -167,7 +167,7 @@ class LocalDensity(Detector):
         f"Every row is compared with these. Default: {LOF_SAMPLE:,}, or {LONG_TABLE_SAMPLE:,} "
         f"above {LONG_TABLE:,} rows. More see smaller clusters, and take longer.",
         more=True,
-        ge=100,
+        ge=2,
         le=100_000,
     )
 

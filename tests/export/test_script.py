@@ -160,3 +160,12 @@ def test_load_refuses_a_bare_number_where_training_always_had_a_unit(cells, bare
 
 def test_the_loader_knows_what_pandas_takes_for_a_gap():
     assert PANDAS_GAPS == STR_NA_VALUES
+
+
+@pytest.mark.parametrize("cells", [["$1,250.50", "$12"], ["1,23,456", "1,000.5"]])
+def test_load_takes_out_only_the_commas_that_group_digits(cells):
+    found = run(pd.DataFrame({"v": cells, "x": 1.5}))
+    load = import_script(found).load
+    assert lists(load(found.source.path)) == lists(found.table.frame)
+    with pytest.raises(ValueError, match="1,5"):
+        load(save('v,x\n"1,5",2\n'))

@@ -42,7 +42,10 @@ def test_formulas_stay_text_in_every_format():
     assert lists(pd.read_parquet(written(found, "train.parquet", "parquet"))) == exact
     book = written(found, "train.xlsx", "xlsx")
     assert [
-        row[1] for row in CalamineWorkbook.from_path(book).get_sheet_by_index(0).to_python()
+        row[1]
+        for row in CalamineWorkbook.from_path(book)
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
     ] == ["=name", *RISKY]
     assert not re.search(
         b"<f[ >]|hyperlink", zipfile.ZipFile(book).read("xl/worksheets/sheet1.xml")
@@ -63,7 +66,12 @@ def test_one_file_has_a_split_column_and_source_order():
 def test_dates_that_excel_lacks_are_written_as_text():
     days = ["0001-01-01", "1850-06-01 10:30:00", "1900-01-01", "1900-03-01", "9999-12-31"]
     book = written(run(pd.DataFrame({"day": days, "n": 1.5})), "train.xlsx", "xlsx")
-    cells = [row[1] for row in CalamineWorkbook.from_path(book).get_sheet_by_index(0).to_python()]
+    cells = [
+        row[1]
+        for row in CalamineWorkbook.from_path(book)
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    ]
     assert cells[1:] == [*days[:3], date(1900, 3, 1), date(9999, 12, 31)]
 
 
@@ -93,6 +101,4 @@ def test_a_column_of_dates_has_one_spelling_throughout():
 def test_a_lone_column_keeps_its_gaps_as_rows():
     path = fresh_path()
     write_table(pd.DataFrame({"x": [0.1 + 0.2, None, 1e-300]}), path, "csv")
-    assert lists(pd.read_csv(path, float_precision="round_trip")) == {
-        "x": [0.1 + 0.2, None, 1e-300]
-    }
+    assert lists(pd.read_csv(path)) == {"x": [0.1 + 0.2, None, 1e-300]}
