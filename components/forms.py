@@ -76,11 +76,12 @@ def _number(field: FieldInfo, path: Path, value: Any, kinds: list[Any]) -> None:
         options |= {"step": 0.5 if (field.default or 0) > 1 else 0.01, "format": "%g"}
     if type(None) in alternatives(field.annotation):
         widgets.bound(
-            _clearable,
+            widgets.optional_number,
             label,
             path,
             value,
             lambda new: {path: new},
+            placeholder="Not set",
             help=field.description,
             **options,
         )
@@ -103,10 +104,6 @@ def _number(field: FieldInfo, path: Path, value: Any, kinds: list[Any]) -> None:
         widgets.bound(
             st.checkbox, f"Use scikit-learn's `{word}` instead", path, value == word, edits
         )
-
-
-def _clearable(label: str, **options: Any) -> None:
-    st.number_input(label, value=None, placeholder="Not set", **options)
 
 
 def _ends(label: str, path: Path, ends: tuple[float, float], help: str | None) -> None:

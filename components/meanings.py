@@ -1,7 +1,5 @@
 """The Columns tab's settings for what a cell means: unit, per cent, clock, century and offset."""
 
-from typing import Any
-
 import streamlit as st
 
 from components import views, widgets
@@ -67,14 +65,13 @@ def _choice(name: str, option: str, stated: ColumnOptions) -> None:
 
 
 def _date_settings(column: Column, stated: ColumnOptions) -> None:
-    def year(label: str, **options: Any) -> None:
-        st.number_input(label, value=None, step=1, placeholder=str(column.latest_year), **options)
-
     widgets.bound(
-        year,
+        widgets.optional_number,
         "Latest year",
         ("columns", column.name, "latest_year"),
         stated.latest_year,
+        step=1,
+        placeholder=str(column.latest_year),
         help=FIELDS["latest_year"].description,
     )
     path = ("columns", column.name, "utc")

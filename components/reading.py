@@ -6,47 +6,23 @@ from typing import Any
 
 import streamlit as st
 
-from components import columns, state, views, widgets
+from components import columns, reading_options, state, views, widgets
 from preplab.engine.ledger import reading_notes
 from preplab.engine.run import Run
+from preplab.engine.tables import file_key
 from preplab.projects.project import Project
 from preplab.reading.delimited import Delimited
-from preplab.reading.encodings import ENCODINGS
 from preplab.reading.formats import SelfDescribing, Workbook, contents
 from preplab.reading.options import SHEET_OPTIONS, ColumnType, ReadOptions
-from preplab.reading.separators import SEPARATOR_TITLES
 from preplab.reading.source import Source
 from preplab.reading.stored import FIXED_WIDTH
-from preplab.reading.table import UNSTATED, Table, table_key
+from preplab.reading.table import UNSTATED, Table
 from preplab.recipe.schema import REMOVE, Edits, Recipe
 from preplab.runtime.cache import SHARED, key_of
 from preplab.runtime.errors import ColumnTypeError, LongRowError, PrepError, StrayQuoteError
 from preplab.runtime.words import quote
 
-MORE_ENCODINGS = (
-    "cp1250",
-    "cp1253",
-    "cp1254",
-    "cp1256",
-    "iso8859-2",
-    "iso8859-15",
-    "mac-roman",
-    "big5",
-    "cp850",
-)
 MOST_NOTES = 100
-SEPARATOR_CHOICES = {mark: name.capitalize() for mark, name in SEPARATOR_TITLES.items()}
-QUOTE_CHOICES = {True: "Enclose values", False: "Plain text"}
-ROW_COUNTS: dict[str, tuple[str, dict[str, Any]]] = {
-    "header_row": ("Header row", {"min_value": 0, "max_value": 10_000}),
-    "header_rows": ("Rows of names", {"min_value": 1, "max_value": 10}),
-    "footer_rows": ("Footer rows", {"min_value": 0}),
-}
-SWITCHES = {
-    "keep_all_rows": "Keep all rows",
-    "fill_merged": "Fill merged cells",
-    "skip_long_rows": "Skip over-long rows",
-}
 
 
 def panel(options: ReadOptions, run: Run | None) -> None:
@@ -94,46 +70,24 @@ def _overrides(options: ReadOptions, table: Table | None) -> None:
     found = table.layout.format if table else None
     is_delimited = found is None or isinstance(found, Delimited)
     is_text = is_delimited or (found is not None and found.summary["Format"] == FIXED_WIDTH)
-    has_rows = not isinstance(found, SelfDescribing)
-    choices: dict[str, tuple[str, Any]] = {
-        "encoding": ("Encoding", is_text and {n: n for n in (*ENCODINGS, *MORE_ENCODINGS)}),
-        "separator": ("Separator", is_text and SEPARATOR_CHOICES),
-        "quotes": ("Quotation marks", is_delimited and QUOTE_CHOICES),
-        "decimal": ("Number format", {".": "1,234.5", ",": "1.234,5"}),
-        "date_order": ("Date order", {"day_first": "Day first", "month_first": "Month first"}),
-    }
-    switches = {
-        "keep_all_rows": has_rows,
-        "fill_merged": isinstance(found, Workbook) and bool(found.facts.merged),
-        "skip_long_rows": is_delimited,
-    }
+    has_merged = isinstance(found, Workbook) and bool(found.facts.merged)
+    names = reading_options.offered(
+        is_text, is_delimited, not isinstance(found, SelfDescribing), has_merged
+    )
 
-    def setting(name: str) -> dict[str, Any]:
-        about = ReadOptions.model_fields[name].description
-        return {"path": ("read", name), "value": getattr(options, name), "help": about}
+    def save(name: str, value: Any) -> None:
+        state.change({("read", name): REMOVE if value is None else value})
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name, (label, titles) in choices.items():
-            if titles:
-                widgets.choice(
-                    label, titles={None: "(detect)", **titles}, **setting(name), width=150
-                )
-        for name, (label, bounds) in ROW_COUNTS.items() if has_rows else ():
-            widgets.bound(_optional_count, label, **setting(name), **bounds, width=150)
-        for name, label in SWITCHES.items():
-            if switches[name]:
-                widgets.bound(st.checkbox, label, **setting(name))
-
-
-def _optional_count(label: str, **options: Any) -> None:
-    st.number_input(label, value=None, placeholder="(detect)", **options)
+        for name in names:
+            reading_options.draw(name, getattr(options, name), "table", save, width=150)
 
 
 def refusal(error: PrepError, project: Project) -> None:
     """Why the file cannot be opened, with the settings that could be to blame."""
     st.error(str(error), title="This file cannot be used as it is")
     recipe = project.recipe
-    table = SHARED.peek(table_key(project.source, recipe.read, recipe.columns))
+    table = SHARED.peek(file_key(project.source, recipe))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if isinstance(error, ColumnTypeError):
             _retype(error.column, recipe)

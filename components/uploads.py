@@ -10,10 +10,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from components import background, state, views
+from preplab.engine.tables import file_key
 from preplab.projects.project import Project
 from preplab.projects.samples import SAMPLES
 from preplab.reading.options import ReadOptions
-from preplab.reading.table import Table, table_key
+from preplab.reading.table import Table
 from preplab.recipe.loading import LoadedRecipe, load_recipe
 from preplab.recipe.schema import Recipe
 from preplab.runtime.cache import SHARED, key_of
@@ -56,7 +57,7 @@ def _start(name: str, data: bytes | memoryview) -> None:
         state.open_project(project)
         st.session_state["keep recipe"] = False
         if earlier:
-            table = SHARED.peek(table_key(earlier.source, recipe.read, recipe.columns))
+            table = SHARED.peek(file_key(earlier.source, recipe))
             known = list(table.columns) if isinstance(table, Table) else []
             match = partial(load_recipe, recipe, project.source, ReadOptions(), known)
             st.session_state["loading"] = Loading(project, match, "The recipe is kept.")

@@ -13,6 +13,26 @@ from preplab.runtime.errors import PrepError
 from preplab.steps.base import Path
 
 
+def synced(
+    widget: Callable[..., Any],
+    label: str,
+    value: Any,
+    save: Callable[[Any], None],
+    owner: object,
+    **options: Any,
+) -> Any:
+    """A widget that always shows what is saved, whichever tab or Undo last changed that."""
+    key = key_of(state.current().id, owner, label)
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def changed() -> None:
+        with state.reporting():
+            save(st.session_state[key])
+
+    return widget(label, key=key, on_change=changed, **options)
+
+
 def bound(
     widget: Callable[..., Any],
     label: str,
@@ -22,16 +42,16 @@ def bound(
     **options: Any,
 ) -> Any:
     """`edits` turns the widget's new value into changes. By default it goes straight to `path`."""
-    key = key_of(state.current().id, path, label)
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
 
-    def save() -> None:
-        new = st.session_state[key]
-        with state.reporting():
-            state.change(edits(new) if edits else {path: REMOVE if new in (None, []) else new})
+    def save(new: Any) -> None:
+        state.change(edits(new) if edits else {path: REMOVE if new in (None, []) else new})
 
-    return widget(label, key=key, on_change=save, **options)
+    return synced(widget, label, value, save, path, **options)
+
+
+def optional_number(label: str, **options: Any) -> None:
+    """A number that can be cleared."""
+    st.number_input(label, value=None, **options)
 
 
 def switch(

@@ -49,7 +49,8 @@ with settings:
     columns.target(run)
     suggestion = st.container()
     columns.split(run)
-    with st.popover("Use another file", icon=":material/upload:", width="stretch"):
+    # No popover: closing one would abandon an upload that is under way.
+    with st.expander("Use another file", icon=":material/upload:"):
         st.checkbox("Keep this recipe", key="keep recipe")
         st.caption("Either way, this project stays on the Projects page.")
         uploads.table_uploader()

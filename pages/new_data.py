@@ -57,7 +57,7 @@ if source := project.attachment:
     variant = source.key, options.model_dump(exclude_unset=True)
     out = downloads.path_for(run, f"prepared.{form}", variant)
     with settings:
-        new_file.reading_options(source, options, run.recipe.read)
+        new_file.options(source, options, run.recipe.read)
 
     def transform() -> NewDataResult:
         downloads.make_room(out)

@@ -103,8 +103,9 @@ def statistics(data: Snapshot, name: str) -> dict[str, str]:
         return facts | {"Seen once": f"{found.single:,}"}
     dated = data.types[name] == "date"
     low, lower, median, upper, high = (value_text(v, dated) for v in found.percentiles[::25])
-    if dated:
-        return facts | {"First": low, "Median": median, "Last": high}
+    if dated:  # Halfway between two days would be noon, which no row has.
+        middle = sorted_numbers(data.frame[name])[(found.count - 1) // 2]
+        return facts | {"First": low, "Median": value_text(middle, dated), "Last": high}
     return facts | {
         "Mean": number_text(found.mean),
         "Median": median,

@@ -134,7 +134,7 @@ def test_undo_refresh_and_a_killed_server_lose_nothing(new_tab, server):
 def test_two_tabs_keep_their_own_files_and_a_recipe_travels(new_tab):
     first = started(new_tab)
     second = new_tab(context=first.page.context)
-    second.page.get_by_role("button", name="Use another file").click()
+    second.main.get_by_text("Use another file").click()
     second.press("Longley")
     first.go("Scale")
     first.reload()

@@ -48,7 +48,7 @@ def test_a_refused_file_can_be_read_with_the_advised_option():
 
 def test_the_number_format_can_be_stated():
     app = showing(b"a;x\n1.200;1\n")
-    labelled(app.selectbox, "Number format").select(",").run()
+    labelled(app.selectbox, "Number format").select("1.234,5").run()
     assert preview(app) == [1200]
 
 
