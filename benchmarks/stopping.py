@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import STARTERS, Rows, table_file
+from benchmarks.shapes import shape_files
 from preplab.advice.evaluate import evaluate
 from preplab.advice.search import search
 from preplab.engine.run import Run
@@ -33,9 +34,14 @@ def _seconds_to_stop(work: Callable[[], object], moment: float) -> float:
 
 def measure(folder: Path) -> Rows:
     source = Source(table_file(folder, 1_000_000))
+    book = Source(shape_files(folder)["book.xlsx"])
     table = Run.open(source, Recipe.of(), Cache(1)).table
     cases: dict[str, tuple[dict[str, Any], Callable[[Run], object]]] = {
         "Reading the file": ({}, lambda run: Run.open(source, run.recipe, Cache(1))),
+        "Reading a workbook of 100,000 rows": (
+            {},
+            lambda run: Run.open(book, run.recipe, Cache(1)),
+        ),
         "A forest of 2,000 trees": ({"outliers": {"n_estimators": 2000}}, Run.stage),
         "LOF": ({"outliers": {"method": "lof", "sample": 10_000}}, Run.stage),
         "KNN": ({"impute": {"numbers": {"method": "knn"}}}, Run.stage),

@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from preplab.export.csv_writing import FORMULA, timed_columns, write_csv
 from preplab.runtime.errors import PrepError
 from preplab.runtime.names import unique_names
-from preplab.runtime.progress import report
+from preplab.runtime.progress import Cancelled, report
 from preplab.runtime.words import quote
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
@@ -80,14 +80,17 @@ def _xlsx(blocks: Blocks, path: Path) -> None:
         except FileCreateError as error:
             _close_archive(cause := error.args[0])
             raise cause from None
+        except Cancelled as error:
+            _close_archive(error)
+            raise
 
 
-def _close_archive(error: OSError) -> None:
+def _close_archive(error: BaseException) -> None:
     """XlsxWriter leaves its zip open after a failed write, to print a traceback when collected."""
     for frame, _ in traceback.walk_tb(error.__traceback__):
         for value in frame.f_locals.values():
             if isinstance(value, zipfile.ZipFile):
-                with suppress(OSError):
+                with suppress(OSError, ValueError):
                     value.close()
 
 

@@ -11,12 +11,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
 
-from preplab.runtime.progress import check
+from preplab.runtime.progress import Cancelled, check
 
 Item = TypeVar("Item")
 
@@ -43,7 +44,7 @@ def stream(
         assert child.stdin and child.stdout
         finished, too_big = threading.Event(), threading.Event()
         watch = (psutil.Process(child.pid), IDLE_BYTES + memory, finished, too_big)
-        threading.Thread(target=_watch, args=watch, daemon=True).start()
+        threading.Thread(target=copy_context().run, args=(_watch, *watch), daemon=True).start()
         try:
             with child.stdin:
                 pickle.dump((function, arguments), child.stdin)
@@ -52,6 +53,7 @@ def stream(
                 yield message[1]
         except (EOFError, pickle.UnpicklingError):
             child.wait()
+            check()
             complaints.seek(0)
             if too_big.is_set() or b"memory allocation" in complaints.read():
                 raise MemoryError from None
@@ -72,6 +74,15 @@ def _watch(
             family = [child, *(child.children() if psutil.WINDOWS else [])]
             if sum(each.memory_info().rss for each in family) > limit:
                 too_big.set()
+            if too_big.is_set() or _is_cancelled():
                 for each in reversed(family):
                     each.kill()
                 return
+
+
+def _is_cancelled() -> bool:
+    try:
+        check()
+    except Cancelled:
+        return True
+    return False

@@ -1,4 +1,4 @@
-"""Ending a long call into a numerical library, which makes no reports of its own."""
+"""Ending a long call into a library, which makes no reports of its own."""
 
 import ctypes
 import sys
@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from preplab.runtime.progress import Cancelled
 
 # They are written to survive Ctrl-C, and what they are changing belongs to the one job.
-INTERRUPTIBLE = {"sklearn", "scipy", "numpy"}
+INTERRUPTIBLE = {"sklearn", "scipy", "numpy", "xlsxwriter", "zipfile"}
 
 _crew: ContextVar[set[int] | None] = ContextVar("crew", default=None)
 

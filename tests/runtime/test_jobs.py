@@ -6,6 +6,7 @@ import time
 import pytest
 from sklearn.base import clone
 
+from preplab.reading.isolated import stream
 from preplab.runtime import jobs, progress
 from preplab.runtime.cache import Cache
 from preplab.runtime.errors import DiskError
@@ -112,5 +113,12 @@ def test_a_library_call_that_makes_no_reports_is_interrupted(calls):
 
     job = jobs.start(SLOT, "fit", lambda: in_threads(fit, range(calls), "Fitting"))
     begun.wait(10)
+    jobs.forget(SLOT)
+    assert isinstance(job.future.exception(30), progress.Cancelled)
+
+
+def test_a_reader_in_its_own_process_is_ended_though_it_sends_nothing():
+    job = jobs.start(SLOT, "read", lambda: list(stream(time.sleep, 600, memory=2**30)))
+    assert has_begun(job)
     jobs.forget(SLOT)
     assert isinstance(job.future.exception(30), progress.Cancelled)
