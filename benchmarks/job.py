@@ -4,6 +4,9 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from benchmarks.common import (
     Rows,
     generated,
@@ -14,7 +17,6 @@ from benchmarks.common import (
     save_csv,
     table_file,
 )
-from preplab.export.verify import difference
 
 # Rows, number columns, category columns, and the share of gaps.
 MIXED = [(700_000, 24, 14, 0.02), (500_000, 90, 3, 0.01), (2_000_000, 6, 6, 0.05)]
@@ -32,19 +34,31 @@ def tables(folder: Path) -> dict[str, Path]:
     return files
 
 
+def _check_equal(*paths: Path) -> None:
+    """Where two columns tie, rounding chooses a component's sign in the plain script."""
+    ours, script, plain = (pd.read_csv(path).to_numpy() for path in paths)
+    signs = np.sign(np.einsum("ij,ij->j", ours, plain))
+    if not all(np.allclose(ours, other, 1e-6, 1e-6) for other in (script, plain * signs)):
+        raise AssertionError("The outputs differ.")
+
+
 def measure(folder: Path) -> Rows:
     for title, data in tables(folder).items():
         out, repeats = folder / "job", 5 if data.stat().st_size < 10**6 else 1
         plain = python("benchmarks/plain.py", data, folder / "plain.csv", repeats=repeats)
-        ours = preplab("run", recipe_file(folder), data, "--out", out, repeats=repeats)
+        runs = []
+        for _ in range(max(3, repeats)):
+            shutil.rmtree(out, ignore_errors=True)
+            runs.append(preplab("run", recipe_file(folder), data, "--out", out))
+        runs.sort(key=lambda cost: cost.seconds)
+        ours, slowest = runs[len(runs) // 2], runs[-1]
         script = python(out / "pipeline.py", data, "--out", out / "script", repeats=repeats)
-        for other in (folder / "plain.csv", out / "script" / "train.csv"):
-            if found := difference(out / "train.csv", other):
-                raise AssertionError(f"{other.name}: {found}")
+        _check_equal(out / "train.csv", out / "script" / "train.csv", folder / "plain.csv")
         shutil.rmtree(out)
         yield {
             "Table": title,
             "Plain script": plain,
             "`preplab run`": f"{ours} (**{plain.seconds / ours.seconds:.1f}x**)",
+            "Its slowest run": f"{slowest.seconds:.1f} s ({plain.seconds / slowest.seconds:.1f}x)",
             "Exported script": f"{script} ({plain.seconds / script.seconds:.1f}x)",
         }

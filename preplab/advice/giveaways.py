@@ -12,7 +12,7 @@ from preplab.engine.run import Run
 from preplab.stats.profile import numbers_of
 
 ALMOST_PERFECT = 0.98
-MOST_TREES = 100
+MOST_TRIED = 100
 
 
 def giveaways(run: Run, sample: pd.DataFrame) -> dict[str, str]:
@@ -22,7 +22,10 @@ def giveaways(run: Run, sample: pd.DataFrame) -> dict[str, str]:
         return {}
     learn = np.random.default_rng(run.recipe.seed).random(len(sample)) < 0.5
     if run.roles.task == "regression":
-        scores = {name: _explained(column, target, learn) for name, column in sample.items()}
+        few = sample.iloc[:: len(sample) // 500 + 1]
+        ranked = few.select_dtypes("float64").rank().join(few.select_dtypes(exclude="float64"))
+        tenths = target[few.index].rank(pct=True) // 0.1
+        scores = {n: _explained(sample[n], target, learn) for n in _promising(ranked, tenths)}
         wording = "R² {:.3f}"
     else:
         classes = pd.Series(pd.factorize(target)[0], sample.index)
@@ -39,32 +42,22 @@ def _explained(column: pd.Series, target: pd.Series, learn: np.ndarray) -> float
         codes = pd.Series(codes_of(column), column.index)
         guesses = codes[~learn].map(target[learn].groupby(codes[learn]).mean())
         return r2_score(target[~learn], guesses.fillna(target[learn].mean()))
-    pair = np.stack([numbers_of(column), target.to_numpy()])
-    pair = pair[:, ~np.isnan(pair).any(axis=0)]
-    if pair.shape[1] < len(column) / 2:
+    pair = pd.DataFrame({"x": numbers_of(column), "y": target.to_numpy()}).dropna()
+    if len(pair) < len(column) / 2:
         return 0.0
     # Ranks catch a copy on another scale, such as its logarithm.
-    with np.errstate(all="ignore"):
-        return max(np.nan_to_num(np.corrcoef(each)[0, 1]) ** 2 for each in (pair, _ranks(pair)))
-
-
-def _ranks(rows: np.ndarray) -> np.ndarray:
-    """Equal values share their mean rank."""
-    ranks = np.empty_like(rows)
-    for place, row in enumerate(rows):
-        _, codes, counts = np.unique(row, return_inverse=True, return_counts=True)
-        ranks[place] = (counts.cumsum() - counts / 2)[codes]
-    return ranks
+    return max(np.nan_to_num(pair.corr(way).iloc[0, 1]) ** 2 for way in ("pearson", "spearman"))
 
 
 def _promising(sample: pd.DataFrame, classes: pd.Series) -> list[str]:
-    """On a wide table, only the numbers whose class means differ most are worth a tree each."""
+    """On a wide table, only the numbers whose class means differ most are worth a close look."""
     numbers = sample.select_dtypes("float64")
-    if numbers.shape[1] <= MOST_TREES:
+    if numbers.shape[1] <= MOST_TRIED:
         return list(sample)
-    numbers = numbers.fillna(numbers.max() + numbers.std())
+    numbers = numbers.copy()  # In one block, which makes each call below one pass.
+    numbers = numbers.where(numbers.notna(), numbers.max() + numbers.std(), axis=1)
     spread = numbers.groupby(classes).mean().std() / numbers.std()
-    return [*spread.nlargest(MOST_TREES).index, *sample.columns.difference(numbers.columns)]
+    return [*spread.nlargest(MOST_TRIED).index, *sample.columns.difference(numbers.columns)]
 
 
 def _recalled(column: pd.Series, classes: pd.Series, learn: np.ndarray) -> float:

@@ -124,6 +124,7 @@ def _command(name: str) -> Callable:
         return partial(import_module("preplab.cli.console").execute, getattr(module, name))
     finally:
         gc.freeze()
+        gc.set_threshold(50_000)  # A wide table is very many small objects, and few are garbage.
         gc.enable()
 
 

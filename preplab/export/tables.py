@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -157,7 +158,8 @@ def _text_columns(table: pd.DataFrame) -> pd.DataFrame:
 def count_formulas(table: pd.DataFrame) -> int:
     """How many names and cells get an apostrophe in CSV."""
     columns = [pd.Series(table.columns), *(column for _, column in _text_columns(table).items())]
-    arrays = (pa.array(column.astype("str")) for column in columns)
-    return sum(
-        pc.sum(pc.match_substring_regex(array, FORMULA), min_count=0).as_py() for array in arrays
-    )
+    total = 0
+    for counts in (column.value_counts(sort=False) for column in columns):
+        runs = pc.match_substring_regex(pa.array(counts.index.astype("str")), FORMULA)
+        total += int(counts[np.asarray(runs)].sum())
+    return total

@@ -4,7 +4,6 @@ import json
 import tempfile
 import zipfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -20,6 +19,7 @@ from preplab.export.outputs import describe_outputs
 from preplab.export.script import script
 from preplab.export.tables import as_one_table, write_table
 from preplab.report.notebook_figures import figure_code
+from preplab.runtime.parallel import meanwhile
 from preplab.runtime.progress import report
 
 LIBRARIES = [
@@ -106,12 +106,9 @@ class Bundle:
         folder.mkdir()
         data, _ = self.data_files, self.parts
         others = [partial(write, folder / n) for n, write in self.files.items() if n not in data]
-        with ThreadPoolExecutor(1) as pool:  # These are Python's work, and the data is a library's.
-            waiting = [pool.submit(write) for write in others]
+        with meanwhile(others):  # These are Python's work, while the data is a library's.
             for name, write in data.items():
                 write(folder / name)
-            for each in waiting:
-                each.result()
 
     def write_zip(self, path: Path) -> None:
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

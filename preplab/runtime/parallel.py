@@ -75,3 +75,18 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item], label: str
         finally:
             pool.shutdown(cancel_futures=True)
         return results
+
+
+@contextmanager
+def meanwhile(tasks: Sequence[Callable[[], object]]) -> Iterator[None]:
+    """Do tasks in another thread, and wait for them at the end. A failure here drops the rest."""
+    with checking_only():
+        context = copy_context()
+    pool = ThreadPoolExecutor(1)
+    try:
+        futures = [pool.submit(context.run, in_crew()(task)) for task in tasks]
+        yield
+        for future in futures:
+            future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -14,6 +14,7 @@ from preplab.advice.imputers import compare_imputers
 from preplab.advice.scoring import CrossValidation, Estimate
 from preplab.advice.search import search
 from preplab.advice.suggest import suggest_recipe
+from preplab.advice.training import Training
 from preplab.runtime.errors import PrepError
 from preplab.steps.impute import Impute
 from tests.helpers import FILL, ONE_HOT, STANDARD, STARTERS, import_script, normal, run, shop
@@ -229,3 +230,9 @@ def test_prose_is_used_if_it_predicts_the_target():
     assert suggest_recipe(found).recipe.column("review").role == "feature"
     found = run(table.assign(stars=random.integers(1, 6, 300)), target={"column": "stars"})
     assert suggest_recipe(found).recipe.column("review").role is None
+
+
+def test_a_copy_of_a_number_target_is_found_among_hundreds_of_columns():
+    table = normal(1500, 300).assign(y=lambda t: t["x0"] + t["x1"] + t["x2"]).sort_values("y")
+    table["x200"] = np.exp(3 * table["y"]).mask(table["x7"] > 1)
+    assert list(Training(run(table, target={"column": "y"})).giveaways) == ["x200"]
