@@ -39,7 +39,6 @@ UNCACHED = {"cache-control": "no-store"}  # After an Undo, a refused link is rig
 SLOW_IMPORTS = [
     "preplab.advice.findings",
     "black",
-    "polars",
     "statsmodels.regression.linear_model",
     "statsmodels.graphics.gofplots",
     "plotly.graph_objects",

@@ -5,6 +5,9 @@ from collections.abc import Set
 from typing import BinaryIO
 
 import pandas as pd
+
+# Not lazily: scikit-learn, in another thread, would trip over a half-imported polars.
+import polars
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -50,12 +53,11 @@ def write_csv(
     table: pd.DataFrame, file: BinaryIO, header: bool = True, timed: Set[str] = frozenset()
 ) -> None:
     """`timed` dates get a time even at midnight. Only numbers go without quotation marks."""
-    import polars  # It prints floats three times as fast as Arrow. Only writing needs it.
-
     timed = timed | timed_columns(table)
     names = for_csv(pa.array(table.columns, pa.string())).to_pylist()
     columns = [for_csv(_arrow(column), name in timed) for name, column in table.items()]
     columns = [c.cast(pa.string()) if pa.types.is_temporal(c.type) else c for c in columns]
+    # polars prints floats three times as fast as Arrow does.
     polars.DataFrame(pa.table(columns, unique_names(names))).write_csv(
         file,
         include_header=header,
