@@ -29,7 +29,7 @@ def number_conversion(spellings: Spellings, decimal: str, printer: Printer) -> s
 
 def _as_gaps(lost: pd.Series, spellings: Spellings) -> str:
     """For numbers that stand for a gap."""
-    codes = sorted(set(lost.dropna()) - set(spellings.values))
+    codes = sorted(set(lost[~lost.isin(spellings.values)].dropna()))
     listed = ", ".join(repr(code).replace("inf", "np.inf").removesuffix(".0") for code in codes)
     return f".replace([{listed}], np.nan)" if codes else ""
 
@@ -38,8 +38,11 @@ def numbers_in_text(
     spellings: Spellings, decimal: str, printer: Printer, start: str = CELLS
 ) -> str:
     """`start` gives the text to read, such as the cells without their unit."""
-    spellings = spellings.edited(start)
-    known = Spellings(spellings.cells[spellings.values.notna()], spellings.values.dropna())
+    every = spellings.edited(start)
+    # A column can have a million spellings, but an edit treats those of one shape alike.
+    shapes, is_gap = every.shapes(), every.values.isna()
+    is_example = ~is_gap & ~shapes.mask(is_gap, -2).duplicated()
+    known = every.where(is_example)
     text = "\n".join(known.cells.str.replace(r"\d+", "", regex=True).unique())
     words = sorted({sign for sign in re.findall(CURRENCY, text) if len(sign) > 1}, reverse=True)
     rest = re.sub("|".join(map(re.escape, words)), "", text)
@@ -57,9 +60,11 @@ def numbers_in_text(
         *([DECIMAL_COMMA] if decimal == "," else []),
     ]
     chain = helpful(known, CELLS, edits, _lenient).removeprefix(CELLS)
+    misread = shapes[is_example][known.wrong(known.result(_lenient(CELLS + chain)))]
+    spellings = every.where(is_gap | shapes.isin(misread))
     found = spellings.result(_lenient(CELLS + chain))
-    gaps = _as_gaps(found[spellings.values.isna()], spellings)
-    coded = spellings.values.isna() & found.notna() & ~found.isin(spellings.values)
+    gaps = _as_gaps(found[spellings.values.isna()], every)
+    coded = spellings.values.isna() & found.notna() & ~found.isin(every.values)
     strays = spellings.values.isna() & found.isna()
     is_lenient = strays.sum() > MOST_NAMED_STRAYS
     close = np.isclose(found, spellings.values, rtol=1e-14, atol=0)

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from preplab.codegen.formatting import raw
 from preplab.codegen.printer import Printer
 
 CELLS = "cells"  # Stands for the column in a conversion.
 TEXT_TYPES = (pd.ArrowDtype, pd.CategoricalDtype)
+ONE_DIGIT = bytes.maketrans(b"12345678", b"99999999")
 MOST_NAMED_STRAYS = 8
 STRIP = ".str.strip()"
 LENIENT = ", errors='coerce'"
@@ -42,6 +44,19 @@ class Spellings:
         kept = ~self.cells.isin(gaps) if self.is_text else slice(None)
         return Spellings(self.cells[kept], self.values[kept])
 
+    def where(self, kept: pd.Series) -> "Spellings":
+        return Spellings(self.cells[kept], self.values[kept])
+
+    def shapes(self) -> pd.Series:
+        """A code for each cell, the same for those that differ only in the digits 1 to 9."""
+        text = pa.table({CELLS: self.cells})[CELLS].combine_chunks()
+        *others, characters = text.buffers()
+        alike = pa.py_buffer(characters.to_pybytes().translate(ONE_DIGIT))
+        text = pa.Array.from_buffers(text.type, len(text), [*others, alike], offset=text.offset)
+        return pd.Series(
+            text.dictionary_encode().indices.fill_null(-1).to_numpy(), self.cells.index
+        )
+
     def result(self, code: str) -> pd.Series:
         return eval(code, {"pd": pd, "np": np, CELLS: self.cells})
 
@@ -56,11 +71,8 @@ class Spellings:
 
 
 def _first_rows(cells: pd.Series) -> np.ndarray:
-    """Where each distinct cell first stands. In most columns, all do so near the top."""
-    top = cells.head(2000)
-    if len(cells) > len(top) and cells.nunique() == top.nunique():
-        cells = top
-    return np.flatnonzero(~cells.duplicated() & cells.notna())
+    """Where each distinct cell first stands. Codes are given out in that order, from 0."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(pd.factorize(cells)[0]), prepend=-1))
 
 
 def helpful(

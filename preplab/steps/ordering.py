@@ -42,6 +42,7 @@ OFF_SCALE = re.compile(
     r"other|unknown|(?:not |un)sure|not (?:applicable|stated)|no (?:answer|opinion|response)"
     r"|(?:i )?(?:don.?t|do not) know|(?:i )?prefer not to \w+|refused"
 )
+MOST_ANSWERS = 50  # No survey scale has more, and each answer is compared with every other.
 GRADE = re.compile(r"([A-Z])([1-9])")
 MARK = re.compile(r"(A{1,3}|B{1,3}|C{1,3}|[D-F])([+−-]?)")
 
@@ -58,7 +59,9 @@ def natural_order(levels: Sequence[str]) -> list[str] | None:
     if len(ranked) < 2:
         return None
     words = [_words(level) for level in ranked]
-    places = _on_listed_scale(words) or band_places(ranked) or answer_places(words)
+    places = _on_listed_scale(words) or band_places(ranked)
+    if not places and len(words) <= MOST_ANSWERS:
+        places = answer_places(words)
     places = places or _grade_places(ranked)
     return [level for _, level in sorted(zip(places, ranked, strict=True))] if places else None
 

@@ -43,3 +43,8 @@ def test_names_have_no_order(levels):
 def test_answers_off_the_scale_go_last_and_make_no_natural_order():
     levels = ["Low", "Medium", "High", "Don't know"]
     assert (known_order(sorted(levels)), natural_order(levels)) == (levels, None)
+
+
+def test_thousands_of_levels_are_not_compared_pair_by_pair(monkeypatch):
+    monkeypatch.setattr("preplab.steps.ordering.answer_places", None)
+    assert natural_order([f"level {n}" for n in range(5000)]) is None
