@@ -124,7 +124,8 @@ def _command(name: str) -> Callable:
         return partial(import_module("preplab.cli.console").execute, getattr(module, name))
     finally:
         gc.freeze()
-        gc.set_threshold(50_000)  # A wide table is very many small objects, and few are garbage.
+        if name != "apply":  # It must free each block, while the others hold one table to the end.
+            gc.set_threshold(50_000)
         gc.enable()
 
 
