@@ -7,6 +7,7 @@ import pandas as pd
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from benchmarks.common import Rows, make_table, timed
+from preplab import fast
 from preplab.portable.selecting import VIFSelector
 
 
@@ -24,7 +25,7 @@ def measure(folder: Path) -> Rows:
     table = make_table(100_000).select_dtypes("number")
     table = table.fillna(table.median())
     slow, expected = timed(lambda: statsmodels_loop(table))
-    quick, selector = timed(lambda: VIFSelector().fit(table), 5)
+    quick, selector = timed(lambda: fast.fit(VIFSelector(), table), 5)
     if list(selector.dropped_) != expected:
         raise AssertionError("Other columns were dropped.")
     ratio = f"{quick:.3f} s (**{slow / quick:,.0f}x**)"
@@ -37,7 +38,7 @@ def measure(folder: Path) -> Rows:
     random = np.random.default_rng(0)
     values = random.normal(size=(5000, 800)) @ random.normal(size=(800, 2000))
     wide = pd.DataFrame(values + random.normal(0, 3, values.shape)).add_prefix("n")
-    quick, selector = timed(lambda: VIFSelector().fit(wide))
+    quick, selector = timed(lambda: fast.fit(VIFSelector(), wide))
     dropped = f"{len(selector.dropped_):,}"
     yield {
         "Table": "5,000 × 2,000",

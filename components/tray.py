@@ -1,11 +1,13 @@
 """The browser's running work, with progress and Cancel. It floats above every page."""
 
 import time
+from functools import partial
 
 import streamlit as st
 
 from components import navigation, state
 from preplab.runtime import jobs
+from preplab.runtime.cache import key_of
 from preplab.runtime.jobs import Job
 
 QUIET_SECONDS = 0.5  # Quicker work would only make the tray flicker.
@@ -55,4 +57,6 @@ class Tray:
             for job in shown:
                 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                     self._bars[job] = st.progress(0.0)
-                    st.button("Cancel", key=f"cancel {key} {id(job)}", on_click=job.cancel)
+                    # Not the job itself: Streamlit keeps callbacks, and so would keep its result.
+                    cancel = partial(jobs.cancel, job.slot, job.key)
+                    st.button("Cancel", key=f"cancel {key} {key_of(job.slot)}", on_click=cancel)

@@ -134,6 +134,11 @@ def find(slot: Slot, key: str) -> Job | None:
     return job if job and job.key == key else None
 
 
+def cancel(slot: Slot, key: str) -> None:
+    if job := find(slot, key):
+        job.cancel()
+
+
 def at_work(user: str) -> list[Job]:
     with _guard:
         return [job for job in _jobs.values() if job.slot.user == user and job.is_at_work]
