@@ -41,8 +41,7 @@ class Spellings:
         return self.cells.dtype == "str"
 
     def without(self, gaps: list[str]) -> "Spellings":
-        kept = ~self.cells.isin(gaps) if self.is_text else slice(None)
-        return Spellings(self.cells[kept], self.values[kept])
+        return self.where(~self.cells.isin(gaps)) if self.is_text else self
 
     def where(self, kept: pd.Series) -> "Spellings":
         return Spellings(self.cells[kept], self.values[kept])
