@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from preplab import fast
 from preplab.fast.blocks import row_blocks
+from preplab.fast.nearest import with_quick_search
 from preplab.fast.path import ANY, FastPath
 from preplab.portable.detecting import OutlierFlag
 from preplab.runtime.parallel import cores, in_threads
@@ -33,7 +34,9 @@ def fit_detector(detector: Any, table: pd.DataFrame) -> np.ndarray:
         detector.fit(rows)
     if not hasattr(detector, "score_samples"):  # Local Outlier Factor has scored them in fitting.
         return detector.negative_outlier_factor_
-    return _in_blocks(detector.score_samples, rows, _like_with_like(detector, rows))
+    return _in_blocks(
+        with_quick_search(detector).score_samples, rows, _like_with_like(detector, rows)
+    )
 
 
 def _steps(detector: Any) -> list[Any]:
@@ -95,7 +98,8 @@ class Flagging(FastPath):
 
     def transform(self, estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
         *footing, detector = _steps(estimator.detector_)
-        flags = _in_blocks(detector.predict, _row_by_row(detector, table, footing)) == -1
+        rows = _row_by_row(detector, table, footing)
+        flags = _in_blocks(with_quick_search(detector).predict, rows) == -1
         return pd.DataFrame({estimator.name: flags.astype("uint8")}, table.index)
 
 

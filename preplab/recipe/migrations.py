@@ -22,15 +22,8 @@ def _with_its_categories(recipe: dict[str, Any]) -> dict[str, Any]:
     return recipe
 
 
-def _with_its_lof_sample(recipe: dict[str, Any]) -> dict[str, Any]:
-    """It learned from 10,000 rows, however long the table."""
-    if (outliers := _as_object(recipe.get("outliers"))).get("method") != "lof":
-        return recipe
-    return recipe | {"outliers": {"sample": 10_000} | outliers}
-
-
 def _from_1(recipe: dict[str, Any]) -> dict[str, Any]:
-    return _with_its_lof_sample(_with_its_categories(recipe)) | {"version": 2}
+    return _with_its_categories(recipe) | {"version": 2}
 
 
 def _as_object(value: Any) -> dict[str, Any]:

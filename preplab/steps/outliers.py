@@ -24,7 +24,6 @@ from preplab.steps.row_actions import RowAction
 from preplab.steps.verdicts import FlagOperation, PutBack, Scores, Verdict, score_rows
 
 USUAL_SHARE = 0.01
-LOF_SAMPLE, LONG_TABLE, LONG_TABLE_SAMPLE = 10_000, 250_000, 2500
 CountOrShare = Annotated[StrictInt, Field(ge=1)] | Annotated[StrictFloat, Field(gt=0, le=1)]
 Share = Annotated[float, Field(gt=0, le=0.5)]
 REMOVE_OR_FLAG = "Remove the training rows, or keep them and add an `outlier` column."
@@ -161,22 +160,18 @@ class LocalDensity(Detector):
     action: Literal["remove", "flag"] = option("remove", "Action", REMOVE_OR_FLAG)
     contamination: Share = option(USUAL_SHARE, "Contamination", CONTAMINATION)
     n_neighbors: int = option(20, "Neighbours", "How local it looks.", more=True, ge=1, le=500)
-    sample: int | None = option(
-        None,
+    sample: int = option(
+        10_000,
         "Rows to learn from",
-        f"Every row is compared with these. Default: {LOF_SAMPLE:,}, or {LONG_TABLE_SAMPLE:,} "
-        f"above {LONG_TABLE:,} rows. More see smaller clusters, and take longer.",
+        "Every row is compared with these. Fewer are quicker, but a cluster that has fewer of them "
+        "than there are neighbours looks like outliers.",
         more=True,
         ge=2,
         le=100_000,
     )
 
-    def learned_rows(self, rows: int) -> int:
-        return self.sample or (LOF_SAMPLE if rows <= LONG_TABLE else LONG_TABLE_SAMPLE)
-
     def estimator(self, data: StepInput) -> Pipeline:
-        table, neighbours = data.table, self.n_neighbors
-        sample = self.learned_rows(len(table))
+        table, neighbours, sample = data.table, self.n_neighbors, self.sample
         is_small = neighbours < len(table) <= sample
         # The stock class cannot score the rows that it learned from together with new ones.
         if (
@@ -188,7 +183,7 @@ class LocalDensity(Detector):
         return on_a_common_footing(DistinctLOF(neighbours, "auto", sample, data.seed), data)
 
     def _scores_key(self, data: StepInput) -> str:
-        is_small = len(data.table) <= self.learned_rows(len(data.table))
+        is_small = len(data.table) <= self.sample
         return key_of(super()._scores_key(data), is_small and self.action)
 
     def cut(self, scores: np.ndarray) -> tuple[float, dict[str, Any]]:

@@ -23,9 +23,3 @@ def test_a_column_with_an_encoder_of_its_own_stays_a_category():
     text = "engine\n" + "".join(f"{size} CC\n" for size in [*range(900, 930), 900, 900])
     made = result(text, encode={"columns": {"engine": {"method": "frequency"}}})
     assert made["engine"][:2] == [3 / 32, 1 / 32]
-
-
-def test_lof_keeps_its_sample_on_a_long_table():
-    old, new = (Recipe.checked({"version": n, "outliers": {"method": "lof"}}) for n in (1, 2))
-    assert old.outliers.learned_rows(10**6) == new.outliers.learned_rows(250_000) == 10_000
-    assert new.outliers.learned_rows(10**6) == 2500
