@@ -27,7 +27,8 @@ SCORES = {
 
 class _Lesson:
     def __init__(self, run: Run, chart: Callable[[Step], str]) -> None:
-        self.run, self.chart, self.code = run, chart, RecipeCode(run, run.stage())
+        self.run, self.chart = run, chart
+        self.code, self.load, self.preprocessor = RecipeCode.begun(run)
         self.cells: list[dict[str, Any]] = []
 
     def _add(self, kind: str, source: str, **fields: Any) -> None:
@@ -53,7 +54,7 @@ class _Lesson:
             notes += f"\n- {quote(each.name)} is new: {quote(each.formula, 200)}."
         size = f"{count(len(table.frame), 'row')} and {count(len(table.columns), 'column')}"
         self.say("## Read the file", f"The table has {size}.{target}\n{notes}".strip())
-        self.do(*self.code.load(), f"path = {run.source.name!r}\nload(path).head()")
+        self.do(*self.load, f"path = {run.source.name!r}\nload(path).head()")
 
     def split(self) -> None:
         split, rows = self.run.recipe.split, self.code.stage.rows
@@ -63,8 +64,10 @@ class _Lesson:
                 f"{count(len(rows.test), 'row')} are held out, {split.title.lower()}. Nothing "
                 "below is learned from them, so they show how a model does on unseen rows."
             )
-        for reason, gone in self.run.start.rows.removed.items():
-            text += f" Set aside: {count(len(gone), 'row')} ({reason})."
+        later = {removal.reason for _, removal in self.code.stage.removals}
+        for reason, gone in rows.removed.items():
+            if reason not in later:
+                text += f" Set aside: {count(len(gone), 'row')} ({reason})."
         self.say("## Hold out test rows" if split else "## Choose the rows", text)
         first = self.code.section(START)
         lines = [*self.code.splitting(), "", *first.definitions, *first.use]
@@ -87,7 +90,7 @@ class _Lesson:
         finished = [f"{name} = {part}" for name, part in parts.items()]
         is_folded = self.run.roles.target and not self.run.recipe.split
         rows = ["training_rows = train"] if is_folded else []
-        self.do(self.code.preprocessor(), "\n".join([*rows, *fitting, *finished, "train.head()"]))
+        self.do(self.preprocessor, "\n".join([*rows, *fitting, *finished, "train.head()"]))
 
     def score(self) -> None:
         assert self.run.roles.task is not None
@@ -119,7 +122,6 @@ class _Lesson:
 def notebook(run: Run, chart: Callable[[Step], str], obstacle: str) -> str:
     """`chart` gives the code that draws a step's effect. `obstacle` says why no model can run."""
     lesson = _Lesson(run, chart)
-    lesson.code.preprocessor()  # It names the lists that the earlier cells share.
     lesson.read()
     lesson.split()
     for name, step in run.recipe.active_steps():

@@ -17,8 +17,8 @@ MAIN = """if __name__ == "__main__":
 
 
 def script(run: Run) -> str:
-    code = RecipeCode(run, run.stage())
-    preprocessor, load, removals = code.preprocessor(), code.load(), code.removals()
+    code, load, preprocessor = RecipeCode.begun(run)
+    removals = code.removals()
     fitting, parts = code.fitting()
     lines = [*code.splitting(), *(line for removal in removals for line in removal.lines)]
     lines += [*([""] if len(lines) > 2 else []), *fitting]

@@ -1,7 +1,9 @@
 """A recipe's code, in the pieces that the script, the notebook and the Code tabs are made of."""
 
 import inspect
+from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Self
 
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import TargetEncoder
@@ -44,7 +46,23 @@ class RecipeCode:
         lists = {lane.name.upper(): lane.columns for lane in lanes if not lane.is_added}
         self.printer = Printer(lists | {"KEPT": run.roles.kept}, run.roles.target)
 
-    def load(self) -> list[str]:
+    @classmethod
+    def begun(cls, run: Run) -> tuple[Self, list[str], str]:
+        """The whole recipe's code, with its `load` and `build_preprocessor` written.
+
+        The script and the notebook share these, as `load` is tried on every spelling in the file.
+        """
+        code = cls(run, run.stage())
+
+        def begin() -> tuple[Printer, list[str], str]:
+            preprocessor = code._preprocessor()  # First, as it names the lists.
+            return code.printer, code._load(), preprocessor
+
+        printer, load, preprocessor = run.remember(("begun code", run.recipe), begin)
+        code.printer = deepcopy(printer)
+        return code, load, preprocessor
+
+    def _load(self) -> list[str]:
         """The functions that give the table, with its derived columns."""
         run, roles, checked = self.run, self.run.roles, self.run.table.derivations
         read = {name for each in checked for name in each.reads}
@@ -104,7 +122,7 @@ class RecipeCode:
         found = [removal for name, removal in self.stage.removals if step in (None, name)]
         return [removal.code(self.printer) for removal in found]
 
-    def preprocessor(self) -> str:
+    def _preprocessor(self) -> str:
         printer, regrouped, lines, pairs = self.printer, self.regrouped, [], []
         if regrouped.left_out:
             names = join((ascii(name)[:24] for name in regrouped.left_out), 3)

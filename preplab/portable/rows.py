@@ -15,11 +15,11 @@ def drop_long_rows(table: pd.DataFrame, width: int) -> pd.DataFrame:
 
 def drop_rows_like(table: pd.DataFrame, cells: Sequence[str]) -> pd.DataFrame:
     """Skip a row of units, or the copies of the header that joining several exports leaves."""
-    copies = table
+    copies = np.ones(len(table), dtype=bool)
     for place, cell in enumerate(cells):
-        if len(copies):
-            copies = copies[copies.iloc[:, place].fillna("").str.strip() == cell]
-    return table.drop(index=copies.index) if len(copies) else table
+        if copies.any():
+            copies[copies] = table.iloc[:, place][copies].fillna("").str.strip() == cell
+    return table[~copies] if copies.any() else table
 
 
 def drop_footer(table: pd.DataFrame, rows: int, starts: str) -> pd.DataFrame:

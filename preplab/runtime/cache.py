@@ -56,7 +56,10 @@ class Cache:
     """Least recently used results go first. A refusal is remembered like a result."""
 
     def __init__(self, budget: int) -> None:
-        self._entries: Any = LRUCache(budget, lambda value: min(budget, ENTRY_BYTES + weigh(value)))
+        def size(value: object) -> int:
+            return budget if budget <= ENTRY_BYTES else min(budget, ENTRY_BYTES + weigh(value))
+
+        self._entries: Any = LRUCache(budget, size)
         self._guard = threading.Lock()
         self._locks: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
 
