@@ -72,6 +72,12 @@ def _spread(seconds: list[float]) -> str:
     return f"{median(seconds):.2f} ({max(seconds):.2f})"
 
 
+def against_idle(tab: Tab, title: str, changed: list[float]) -> str:
+    """These times, beside that of a click on the open page's own link, which does no work."""
+    idle = median(tab.go(title) for _ in range(5))
+    return f"{_spread(changed)}, **{median(changed) / idle:.1f}x** of {idle:.2f}"
+
+
 def _times(folder: Path, rows: int) -> dict[str, str]:
     with app() as (server, browser):
         tab, seconds = start(server, browser, table_file(folder, rows))
@@ -88,11 +94,8 @@ def _times(folder: Path, rows: int) -> dict[str, str]:
             if title in FIRST:
                 how, *what = FIRST[title]
                 getattr(tab, how)(*what)
-            idle = median(tab.go(title) for _ in range(5))
             changed = [getattr(tab, how)(*what) for how, *what in changes]
-            times[f"A setting on {title}"] = (
-                f"{_spread(changed)}, **{median(changed) / idle:.1f}x** of {idle:.2f}"
-            )
+            times[f"A setting on {title}"] = against_idle(tab, title, changed)
     return times
 
 

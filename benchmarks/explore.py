@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.clicks import app
+from benchmarks.clicks import against_idle, app
 from benchmarks.common import Rows, preplab, python, table_file
 from tests.browser.driver import Tab, new_context
 
@@ -48,9 +48,7 @@ def _times(folder: Path, rows: int) -> dict[str, str]:
             first = tab.go("Explore") if view == "Columns" else tab.open_tab(view)
             seconds = [click() for click in clicks]
             times[f"{view}: first appears"] = f"{first:.2f}"
-            times[f"{view}: a click, median (worst)"] = (
-                f"{median(seconds):.2f} ({max(seconds):.2f})"
-            )
+            times[f"{view}: a click"] = against_idle(tab, "Explore", seconds)
     return times
 
 

@@ -1,5 +1,7 @@
 """Each fast path against the stock call: fitting and transforming 200,000 rows."""
 
+import tracemalloc
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,15 @@ from preplab.portable.encoding import ChoiceDummies, TextComponents
 from preplab.portable.filling import ModelFill, SteadyKNNImputer
 from preplab.portable.selecting import CorrelationSelector, VIFSelector
 from preplab.steps.impute import IterativeImputer
+
+
+def _peak_megabytes(work: Callable[[], object]) -> float:
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()
 
 
 def measure(folder: Path) -> Rows:
@@ -52,9 +63,15 @@ def measure(folder: Path) -> Rows:
     ]
     for estimator, columns in cases:
         estimator.set_output(transform="pandas")
-        stock, ours = (
-            timed(partial(path.fit_transform, clone(estimator), columns, numbers["n0"]), 3)[0]
+        calls = [
+            partial(path.fit_transform, clone(estimator), columns, numbers["n0"])
             for path in (STOCK, fast.path_for(estimator, columns))
-        )
-        name = type(getattr(estimator, "imputer", estimator)).__name__
-        yield {"Estimator": name, "Stock": f"{stock:.2f} s", "Faster by": f"{stock / ours:.1f}x"}
+        ]
+        stock, ours = (timed(call, 3)[0] for call in calls)
+        yield {
+            "Estimator": type(getattr(estimator, "imputer", estimator)).__name__,
+            "Stock": f"{stock:.2f} s",
+            "Faster by": f"{stock / ours:.1f}x",
+            "Peak MB, stock": f"{_peak_megabytes(calls[0]):.0f}",
+            "Peak MB, fast": f"{_peak_megabytes(calls[1]):.0f}",
+        }
