@@ -14,7 +14,7 @@ from preplab.recipe.formulas import sources_in, with_column, without_column
 from preplab.runtime.cache import key_of
 from preplab.runtime.errors import PrepError
 from preplab.runtime.names import unique_names
-from preplab.runtime.words import quote
+from preplab.runtime.words import listing, quote
 from preplab.steps.derive import DerivedColumn
 
 EDITING = "editing column"
@@ -56,12 +56,26 @@ def _preview(run: Run, formula: str, name: str, editing: str | None) -> None:
     views.preview(preview.sample, len(preview.sample))
 
 
-def _buttons(run: Run, name: str, formula: str, editing: str | None, works: bool) -> None:
+def _leak(run: Run, formula: str, editing: str | None) -> str | None:
+    """Why a column may hold the answer. A derived target's answer is also in its sources."""
     target = run.roles.target
-    holds_answer = target in sources_in(run.recipe, names_in(formula)) and editing != target
+    answer = sources_in(run.recipe, [target] if target else [])
+    shared = answer & sources_in(run.recipe, names_in(formula))
+    if not shared or editing in answer:
+        return None
+    if target in shared:
+        return f"It is made from the target, {quote(target)}, so as a feature it would leak."
+    return (
+        f"Like the target, {quote(target)}, it is made from {listing(sorted(shared))}, so as a "
+        "feature it could leak."
+    )
+
+
+def _buttons(run: Run, name: str, formula: str, editing: str | None, works: bool) -> None:
     labels = {"feature": "Save" if editing else "Add column"}
-    if holds_answer:
-        labels = {"target": "Make it the target", "drop": "Add, but not as a feature"}
+    if leak := _leak(run, formula, editing):
+        verb = "Save" if editing else "Add"
+        labels = {"target": "Make it the target", "drop": f"{verb}, but not as a feature"}
     with st.container(horizontal=True, gap="xsmall"):
         for place, (use, label) in enumerate(labels.items()):
             st.button(
@@ -73,8 +87,8 @@ def _buttons(run: Run, name: str, formula: str, editing: str | None, works: bool
         if editing:
             st.button("Cancel", on_click=st.session_state.pop, args=(EDITING, None))
         formulas.reference()
-    if holds_answer:
-        st.caption(f"It is made from the target, {quote(target)}, so as a feature it would leak.")
+    if leak and works:
+        st.caption(leak)
 
 
 def panel(run: Run) -> None:

@@ -51,3 +51,28 @@ def test_a_column_is_renamed_with_its_uses_and_not_removed_under_them():
     put(app, app.text_input, "Name", "twice age")
     press(app, "Save")
     assert project.recipe.filter[0].drop == "`twice age` > 100"
+
+
+LOG_TARGET = {
+    "derive": [{"name": "log_price", "formula": "log(price)"}],
+    "target": {"column": "log_price"},
+}
+
+
+def test_a_column_from_a_derived_targets_source_is_not_offered_as_a_feature():
+    project = new_project(shop(), **LOG_TARGET)
+    app = new_tab(project.id, "derive")
+    put(app, app.text_area, "Formula", "price / area")
+    assert "Add column" not in [button.label for button in app.button]
+    assert any("made from `price`, so as a feature" in each.value for each in app.caption)
+    press(app, "Add, but not as a feature")
+    assert project.recipe.column("new_column").role == "drop"
+
+
+def test_editing_a_derived_target_is_no_leak():
+    project = new_project(shop(), **LOG_TARGET)
+    app = new_tab(project.id, "derive")
+    press(app, "Edit")
+    put(app, app.text_area, "Formula", "log1p(price)")
+    press(app, "Save")
+    assert project.recipe.derive[0].formula == "log1p(price)"
