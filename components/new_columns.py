@@ -108,8 +108,11 @@ def panel(run: Run) -> None:
         name_key = f"name {key_of(name, editing)}"
         name = st.text_input("Name", name, key=name_key)
     works = False
+    twins = [each for each, text in saved.items() if text == formula]
     with effect:
-        if formula:
+        if twins and not editing:  # Most forms still hold the formula that they have just added.
+            st.info(f"{quote(twins[0])} has this formula. Change the form to make another column.")
+        elif formula:
             with formulas.pointing_at_mistakes(formula):
                 _preview(run, formula, name, editing)
                 works = True

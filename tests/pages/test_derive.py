@@ -76,3 +76,11 @@ def test_editing_a_derived_target_is_no_leak():
     put(app, app.text_area, "Formula", "log1p(price)")
     press(app, "Save")
     assert project.recipe.derive[0].formula == "log1p(price)"
+
+
+def test_a_form_does_not_offer_the_column_that_it_has_just_added():
+    app = new_tab(new_project(shop()).id, "derive")
+    put(app, app.selectbox, "How to make it", "Transform a column")
+    press(app, "Add column")
+    assert labelled(app.button, "Add column").disabled
+    assert "`log_area` has this formula" in app.info[0].value
