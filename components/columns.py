@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from components import controls, forms, meanings, state, widgets
+from components import controls, forms, meanings, state, views, widgets
 from preplab.charts import data, figures
 from preplab.engine.roles import may_be_classes, target_edits
 from preplab.engine.run import Run
@@ -118,6 +118,7 @@ def editor(run: Run) -> None:
         return _with_role(run, name, ROLES[value or "feature"])
 
     config = {
+        "Column": st.column_config.TextColumn(width=views.width_for(table["Column"], 200)),
         "Type": st.column_config.SelectboxColumn(options=TYPES, required=True),
         "Role": st.column_config.SelectboxColumn(
             options=list(ROLES), required=True, help=ROLE_HELP

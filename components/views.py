@@ -1,6 +1,6 @@
 """Showing results: charts, tables, tabs and refusals."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -86,6 +86,11 @@ def code(source: str, height: int) -> None:
 def grid_look(frame: pd.DataFrame, height: int) -> dict[str, Any]:
     fits = "content" if 30 * (len(frame) + 1) < height else height
     return {"hide_index": True, "height": fits, "row_height": 30, "placeholder": ""}
+
+
+def width_for(cells: Iterable[str], most: int, least: int = 90) -> int:
+    """Pixels for a grid's column. By itself it would fit only the first few cells."""
+    return min(most, max(least, 20 + 7 * max(map(len, cells), default=0)))
 
 
 def table(frame: pd.DataFrame, empty: str = "", height: int = 370, **options: Any) -> None:

@@ -17,15 +17,21 @@ from preplab.stats.snapshot import Snapshot
 DETAIL_WIDTH, CHART_HEIGHT = 500, 215
 
 
-def _grid_config(names: pd.Series) -> dict[str, Any]:
+def _figures(values: pd.Series) -> Any:
+    """A grid cuts the first digits off a number that is too wide, which leaves another number."""
+    width = views.width_for((f"{value:.0f}" for value in values.dropna()), 180, least=67)
+    return st.column_config.NumberColumn(format="%g", width=width)
+
+
+def _grid_config(table: pd.DataFrame) -> dict[str, Any]:
     config = st.column_config
     return {
-        "Column": config.TextColumn(pinned=True, width=shared.width_for(names, 200)),
+        "Column": config.TextColumn(pinned=True, width=views.width_for(table["Column"], 200)),
         "Type": config.TextColumn(width=125),
         "Shape": config.BarChartColumn(y_min=0, color=figures.BEFORE, width=76),
         "Gaps": config.NumberColumn(format="%.1f%%", width=58),
         "Distinct": config.NumberColumn(format="localized", width=66),
-        **{name: config.NumberColumn(format="%g", width=67) for name in columns.NUMBERS},
+        **{name: _figures(table[name]) for name in columns.NUMBERS},
         "Skew": config.NumberColumn(
             format="%.1f", width=50, help="0 is even on both sides. Beyond ±1 is a long tail."
         ),
@@ -62,7 +68,7 @@ def _grid(table: pd.DataFrame, found: dict[str, list[Finding]]) -> None:
             persist_state="page",
         )
         st.caption("Click one to see it in full.")
-    config = _grid_config(table["Column"])
+    config = _grid_config(table)
     # Blank for none, so that a few gaps in a big table still show, as 0.0%.
     table = table.assign(Gaps=table["Gaps"].where(table["Gaps"] > 0) * 100)
     if found:

@@ -63,11 +63,6 @@ def findings_by_column(run: Run, data: Snapshot) -> dict[str, list[Finding]]:
     return by_column(advice.found_in(run)) if data.key == run.start.key else {}
 
 
-def width_for(names: pd.Series, most: int) -> int:
-    """Pixels for a grid's column of names. By itself it would fit only the first few."""
-    return min(most, max(90, 20 + 7 * max(map(len, names), default=0)))
-
-
 def strength_column(meaning: str) -> Any:
     return st.column_config.ProgressColumn(
         min_value=0, max_value=1, format="%.2f", color=figures.BEFORE, width=125, help=meaning

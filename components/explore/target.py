@@ -33,7 +33,7 @@ def show(run: Run, data: Snapshot) -> None:
             _choose,
             empty="No column is a feature. Give one that role on the Data page.",
             column_config={
-                "Column": st.column_config.TextColumn(width=shared.width_for(table["Column"], 160)),
+                "Column": st.column_config.TextColumn(width=views.width_for(table["Column"], 160)),
                 "Type": st.column_config.TextColumn(width=72),
                 "Strength": shared.strength_column(explore.RANKING_HELP),
             },

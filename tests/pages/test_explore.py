@@ -1,5 +1,7 @@
 """Explore's controls, without a browser."""
 
+import json
+
 from components.explore import links
 from tests.helpers import STARTERS, shop
 from tests.pages.driving import labelled, new_project, new_tab, press, put
@@ -22,6 +24,13 @@ def test_a_finding_sits_beside_its_column_and_mends_it():
     assert project.recipe.column("answer").role == "drop"
     put(app, app.text_input, "Find a column", "ANS")
     assert app.dataframe[0].value["Type"].tolist() == ["number, drop"]
+
+
+def test_the_overview_has_room_for_every_digit():
+    app = new_tab(new_project(shop().assign(debt=lambda t: t.price * -1e7)).id, "explore")
+    grid = app.dataframe[0]
+    digits = len(f"{grid.value['Min'].min():.0f}")
+    assert digits > 10 and json.loads(grid.proto.columns)["Min"]["width"] > 7 * digits
 
 
 def test_one_control_moves_to_a_later_stage_or_says_why_not():
