@@ -84,7 +84,7 @@ def _rare_class(rare: RareClass, model: str) -> None:
         _figures(rare.table(), labels=2)
         st.caption(
             "Recall is the share caught. Average precision says how well the rare rows are "
-            f"ranked first: 1 at best, and about {rare.cases / rare.rows:.2f} by chance. Weights "
+            f"ranked first: 1 at best, and about {rare.cases / rare.rows:.3f} by chance. Weights "
             "make each class count the same. If a miss costs more than a false alarm, give your "
             'own model `class_weight="balanced"`. Nearest neighbours takes no weights.'
         )

@@ -108,8 +108,9 @@ def rare_class(rare: RareClass, model: str) -> str:
         model = "linear"
     plain, weighted = rare.plain[model], rare.weighted[model]
     return (
-        f"Only {percent(rare.cases / rare.rows)} of rows are {quote(rare.name, 40)}. Of those "
-        f"{rare.cases:,}, {NAMES[model]} catches **{plain.caught:,}**, with "
+        f"The class is {quote(rare.name, 40)} in {rare.cases:,} of the {rare.rows:,} scored rows "
+        f"({percent(rare.cases / rare.rows)}). Of those, {NAMES[model]} catches "
+        f"**{plain.caught:,}**, with "
         f"{count(plain.false_alarms, 'false alarm')}. With class weights it catches "
         f"**{weighted.caught:,}**, with {count(weighted.false_alarms, 'false alarm')}."
     )

@@ -196,6 +196,10 @@ def score_test_rows(run: Run) -> FinalScores:
     return run.remember("test scores", lambda: _score_test_rows(run))
 
 
+def _part(used: int, whole: int) -> str:
+    return f"all {whole:,}" if used == whole else f"{used:,} of {whole:,}"
+
+
 def _score_test_rows(run: Run) -> FinalScores:
     validation, test, models = CrossValidation(run), run.start.rows.test, list(MODELS)
     held = sample_rows(pd.DataFrame(index=test), 2 * MOST_ROWS, run.recipe.seed).index
@@ -214,8 +218,8 @@ def _score_test_rows(run: Run) -> FinalScores:
     mistakes = {name: mistakes_of(run, [ours], name) for name in models}
     return FinalScores(
         _scores_table(validation.metric, baseline.scores(models), ours.scores(models), mistakes),
-        f"The recipe's models are fitted on {len(ours.y):,} of {validation.available:,} training "
-        f"rows, and scored on {len(held):,} of {len(test):,} test rows.",
+        f"The recipe's models are fitted on {_part(len(ours.y), validation.available)} training "
+        f"rows, and scored on {_part(len(held), len(test))} test rows.",
         mistakes,
         _rare(validation, (ours,)),
     )

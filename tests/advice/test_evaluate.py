@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from preplab.advice import answers
 from preplab.advice.evaluate import WHOLE, evaluate, score_test_rows
-from preplab.advice.rare_class import rare_class_of
+from preplab.advice.rare_class import Catch, RareClass, rare_class_of
 from preplab.advice.reliance import reliance
 from preplab.advice.scoring import MODELS, CrossValidation, Estimate
 from preplab.advice.target_units import target_units
@@ -157,6 +157,12 @@ def test_dummies_and_components_are_credited_to_their_source_columns():
     losses = reliance(found, "linear").losses
     assert losses.to_dict() == approx(dict(zip(table, stock, strict=True)), rel=0.15, abs=0.02)
     assert list(losses.index) == ["area", "zone", "grade", "age"]
+
+
+def test_the_rare_class_is_counted_among_the_scored_rows():
+    catches = {"linear": Catch(2, 1, 0.5)}
+    said = answers.rare_class(RareClass("bad", 9, 3000, catches, catches), "linear")
+    assert "`bad` in 9 of the 3,000 scored rows (0.3%)" in said
 
 
 def test_sampling_a_rare_class_apart_does_not_bias_the_loss():
