@@ -56,7 +56,8 @@ def panel(run: Run) -> None:
     else:
         rise = "is" if best is start else f"goes from **{start.score:.4f}** to"
         ready = "" if start.recipe == run.recipe else " Gaps are filled and levels encoded first."
-        top.markdown(f"{found.metric} {rise} **{best.score:.4f}**.{ready}", width="stretch")
+        ticked = " with every column ticked" if left_out else ""
+        top.markdown(f"{found.metric} {rise} **{best.score:.4f}**{ticked}.{ready}", width="stretch")
         top.button("Adopt this recipe", type="primary", on_click=_adopt, args=(found, left_out))
     st.caption(
         f"{found.basis} Each gain is over the lines above it. On few rows, a gain can be below 0 "

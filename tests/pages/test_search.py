@@ -11,6 +11,7 @@ def test_only_ticked_columns_are_adopted():
     for act in (app.run, lambda: press(app, "Search"), lambda: app.checkbox[0].uncheck().run()):
         app.session_state["tabs evaluate"] = "Find a better recipe"
         act()
+    assert any("with every column ticked" in each.value for each in app.markdown)
     labels = [box.label for box in app.checkbox]
     app.session_state["tabs evaluate"] = "Find a better recipe"
     press(app, "Adopt this recipe")
