@@ -9,7 +9,6 @@ from preplab.projects.project import LONGEST_TITLE, Project
 from preplab.runtime import limits
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import quote, size
-from preplab.steps.registry import STEPS
 
 layout.heading(
     "projects", "Each file is saved with its recipe on every change. Only this browser sees them."
@@ -19,8 +18,10 @@ settings, listed = layout.columns()
 
 
 def about(project: Project) -> str:
-    facts, title = project.facts, project.title
-    steps = ", ".join(STEPS[name].title for name, _ in project.recipe.active_steps())
+    facts, title, recipe = project.facts, project.title, project.recipe
+    derived = ["derive"] if recipe.derive or recipe.filter else []
+    pages = [*derived, *(name for name, _ in recipe.active_steps())]
+    steps = ", ".join(navigation.TITLES[name] for name in pages)
     when = datetime.fromtimestamp(project.changed)
     badge = " :blue-badge[In this tab]" if project == opened else ""
     file = f" · {quote(facts.name)}" if title != facts.name else ""

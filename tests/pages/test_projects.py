@@ -10,3 +10,8 @@ def test_a_renamed_project_has_its_name_in_the_list_and_on_every_page():
     press(app, "Save")
     assert any("**`*Spring*`**" in m.value and "`table.csv`" in m.value for m in app.markdown)
     assert new_tab(project.id, "derive").text[0].value == "*Spring*"
+
+
+def test_a_project_with_only_formulas_is_not_listed_as_empty():
+    project = new_project("a\n1\n2\n", derive=[{"name": "b", "formula": "a * 2"}])
+    assert any("\nDerive · " in m.value for m in new_tab(project.id, "projects").markdown)
