@@ -52,10 +52,11 @@ def show_script() -> None:
 def preview() -> None:
     parts, name = run.outputs(head=views.PREVIEW_ROWS), "train"
     if len(parts) > 1:
-        name = st.radio(
+        name = st.segmented_control(
             "Part",
             list(parts),
-            horizontal=True,
+            default=name,
+            required=True,
             format_func=str.title,
             label_visibility="collapsed",
         )
