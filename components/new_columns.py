@@ -65,6 +65,8 @@ def _leak(run: Run, formula: str, editing: str | None) -> str | None:
         return None
     if target in shared:
         return f"It is made from the target, {quote(target)}, so as a feature it would leak."
+    if editing and run.recipe.column(editing).role == "feature":  # The user has judged it safe.
+        return None
     return (
         f"Like the target, {quote(target)}, it is made from {listing(sorted(shared))}, so as a "
         "feature it could leak."

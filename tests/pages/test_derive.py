@@ -84,3 +84,18 @@ def test_a_form_does_not_offer_the_column_that_it_has_just_added():
     press(app, "Add column")
     assert labelled(app.button, "Add column").disabled
     assert "`log_area` has this formula" in app.info[0].value
+
+
+def test_a_chosen_feature_stays_one_though_it_shares_a_source_with_the_target():
+    project = new_project(
+        shop(),
+        derive=[{"name": "root", "formula": "area"}, {"name": "rate", "formula": "price / area"}],
+        target={"column": "rate"},
+        columns={"root": {"role": "feature"}},
+    )
+    app = new_tab(project.id, "derive")
+    app.button(key="edit root").click().run()
+    put(app, app.text_area, "Formula", "sqrt(area)")
+    press(app, "Save")
+    assert project.recipe.derive[0].formula == "sqrt(area)"
+    assert project.recipe.column("root").role == "feature"
