@@ -125,7 +125,7 @@ def editor(run: Run) -> None:
         ),
         "Gaps": st.column_config.NumberColumn(format="localized"),
         "Distinct": st.column_config.NumberColumn(format="localized"),
-        "Shape": st.column_config.BarChartColumn(y_min=0, color=figures.BEFORE, width=130),
+        "Shape": st.column_config.BarChartColumn(y_min=0, color=figures.BEFORE, width=76),
         "Gap markers": st.column_config.TextColumn(
             help="Further values that mean a gap, such as -200, 999. Semicolons also part them."
         ),
