@@ -51,3 +51,51 @@ def test_a_column_is_renamed_with_its_uses_and_not_removed_under_them():
     put(app, app.text_input, "Name", "twice age")
     press(app, "Save")
     assert project.recipe.filter[0].drop == "`twice age` > 100"
+
+
+LOG_TARGET = {
+    "derive": [{"name": "log_price", "formula": "log(price)"}],
+    "target": {"column": "log_price"},
+}
+
+
+def test_a_column_from_a_derived_targets_source_is_not_offered_as_a_feature():
+    project = new_project(shop(), **LOG_TARGET)
+    app = new_tab(project.id, "derive")
+    put(app, app.text_area, "Formula", "price / area")
+    assert "Add column" not in [button.label for button in app.button]
+    assert any("made from `price`, so as a feature" in each.value for each in app.caption)
+    press(app, "Add, but not as a feature")
+    assert project.recipe.column("new_column").role == "drop"
+
+
+def test_editing_a_derived_target_is_no_leak():
+    project = new_project(shop(), **LOG_TARGET)
+    app = new_tab(project.id, "derive")
+    press(app, "Edit")
+    put(app, app.text_area, "Formula", "log1p(price)")
+    press(app, "Save")
+    assert project.recipe.derive[0].formula == "log1p(price)"
+
+
+def test_a_form_does_not_offer_the_column_that_it_has_just_added():
+    app = new_tab(new_project(shop()).id, "derive")
+    put(app, app.selectbox, "How to make it", "Transform a column")
+    press(app, "Add column")
+    assert labelled(app.button, "Add column").disabled
+    assert "`log_area` has this formula" in app.info[0].value
+
+
+def test_a_chosen_feature_stays_one_though_it_shares_a_source_with_the_target():
+    project = new_project(
+        shop(),
+        derive=[{"name": "root", "formula": "area"}, {"name": "rate", "formula": "price / area"}],
+        target={"column": "rate"},
+        columns={"root": {"role": "feature"}},
+    )
+    app = new_tab(project.id, "derive")
+    app.button(key="edit root").click().run()
+    put(app, app.text_area, "Formula", "sqrt(area)")
+    press(app, "Save")
+    assert project.recipe.derive[0].formula == "sqrt(area)"
+    assert project.recipe.column("root").role == "feature"
