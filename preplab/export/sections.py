@@ -15,6 +15,7 @@ from preplab.engine.stage import Stage
 from preplab.export.blocks import Block, chain_code, side_by_side
 from preplab.export.lanes import regroup
 from preplab.export.loader import load_function
+from preplab.reading.options import ColumnType
 from preplab.runtime.words import count, join, listing, quote
 from preplab.steps.base import Step
 from preplab.steps.derive import needed_for
@@ -204,7 +205,8 @@ class RecipeCode:
             if (main := block.main_step) is not None and not block.is_whole:
                 use.append(f"{each.name} = {each.name}.transformers_[0][1][{main}]  # As fitted.")
         step = self.run.recipe.step(name) if name != START else None
-        prose = [*_choices(step), *self._outcome(name, operations)] if step else []
+        types = set(self.run.roles.features.values())
+        prose = [*_choices(step, types), *self._outcome(name, operations)] if step else []
         return Section(STAGES[name], "\n\n".join(prose), definitions, use)
 
     def _outcome(self, name: str, operations: list[FittedOperation]) -> list[str]:
@@ -233,10 +235,11 @@ def _joined(blocks: list[Block]) -> list[Block]:
     return result
 
 
-def _choices(step: Step) -> list[str]:
-    """Why the step matters, then each method that was chosen, with when to choose it."""
+def _choices(step: Step, types: set[ColumnType]) -> list[str]:
+    """Why the step matters, then each method for these types of column, with when to choose it."""
     chosen: dict[str, list[str]] = {}
-    for value in [step, *(value for _, value in step)]:
+    idle = {key for key, kind in step.only_for.items() if kind not in types}
+    for value in [step, *(value for key, value in step if key not in idle)]:
         for column, each in value.items() if isinstance(value, dict) else [("", value)]:
             is_used = getattr(each, "method", "") != "none" and hasattr(each, "formula")
             if is_used and (doc := inspect.getdoc(each)):

@@ -31,10 +31,12 @@ class Step(Settings):
     """A step's settings, which say what it does.
 
     `purpose` says why a table may need the step, and `changes` what to chart to see its effect.
+    `only_for` has the settings that matter to one type of column alone.
     """
 
     purpose: ClassVar[str]
     changes: ClassVar[Literal["values", "gaps", "columns", "variance"]] = "values"
+    only_for: ClassVar[Mapping[str, ColumnType]] = {}
 
     def actions(self) -> Sequence[Action]:
         raise NotImplementedError

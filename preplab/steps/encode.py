@@ -32,6 +32,7 @@ AnyEncoder = Annotated[Encoder, ANY_METHOD]
 class Encode(Step):
     purpose = "Models need numbers. Turn levels and dates into them."
     changes = "columns"
+    only_for = {"dates": "date", "text": "text"}
     default: AnyEncoder = Field(NoEncoding(), description="The default for categories.")
     dates: Annotated[DateEncoder, ANY_METHOD] = Field(IntoParts(), description="For all dates.")
     text: AnyEncoder | None = Field(

@@ -174,6 +174,7 @@ AnyImputer = Annotated[Imputer, ANY_METHOD]
 class Impute(Step):
     purpose = "Most models refuse gaps. Fill them with values learned from the training rows."
     changes = "gaps"
+    only_for = {"numbers": "number", "categories": "category"}
     numbers: AnyImputer = Field(
         NoFill(), description="The default for numbers. Unless it is none, dates get their median."
     )

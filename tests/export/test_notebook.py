@@ -57,3 +57,15 @@ def test_any_recipe_gives_a_notebook_that_ends_in_the_download(monkeypatch):
             )
 
     run_notebook()
+
+
+def test_it_explains_only_the_methods_that_this_table_has_columns_for():
+    def prose(table):
+        notebook, _ = notebook_of(run(table, encode=STARTERS["encode"]))
+        return "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+    table = pd.DataFrame({"town": ["a", "b", "a"]})
+    dated = table.assign(day=["2024-01-01", "2024-02-03", "2024-03-09"])
+
+    assert "**One-hot**" in prose(table) and "TF-IDF" not in prose(table)
+    assert "**Date parts**" in prose(dated) and "Date parts" not in prose(table)
