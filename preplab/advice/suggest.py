@@ -71,7 +71,7 @@ def _with_honest_split(run: Run, reasons: list[str]) -> Run:
     finding = next(flattering_split(Training(run)), None)
     if not (finding and finding.sure):
         return run
-    reasons.append(f"{finding.fix}: {finding.text}")
+    reasons.append(f"{finding.fix}. {finding.text}")
     return run.with_recipe(run.recipe.edit(finding.edits(run.recipe)))
 
 
@@ -82,7 +82,7 @@ def _with_safe_fixes(run: Run, reasons: list[str]) -> Recipe:
         overrules = any(isinstance(run.recipe.at(path), str) for path in edits)
         if finding.sure and not overrules:
             recipe = recipe.edit(edits)
-            reasons.append(f"{finding.fix}: {finding.text}")
+            reasons.append(f"{finding.fix}. {finding.text}")
         elif finding.sure or finding.severity == "serious":
             left = "Left as you set it" if overrules else "Left for you to judge"
             reasons.append(f"{left}: {finding.text}")

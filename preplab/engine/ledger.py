@@ -106,7 +106,7 @@ def column_ledger(run: Run) -> pd.DataFrame:
             "Column": history.column,
             "Role": ROLE_TITLES[history.role],
             "Steps": " → ".join(history.steps),
-            "Became": span(history.outputs) or plain(history.reason),
+            "Became": span(history.outputs) or "nothing",
             "Drops": plain(history.reason),
         }
         for history in column_histories(run, run.stage())

@@ -38,10 +38,8 @@ def explain(error: ValidationError, data: Any, by_label: bool = False) -> str:
             case "model_type" | "model_attributes_type" | "dict_type":
                 text = "should be a JSON object"
             case _:
-                text = (
-                    f"is {quote(fault['input'], 40)}, but "
-                    f"{fault['msg'][0].lower()}{fault['msg'][1:]}"
-                )
+                rule = fault["msg"].removeprefix("Input ")
+                text = f"is {quote(fault['input'], 40)}, but {rule[0].lower()}{rule[1:]}"
                 most, given = context.get("le") or context.get("lt") or 2, fault["input"]
                 if most <= 1 and isinstance(given, int | float) and 1 <= given < 100 * most:
                     text += f". It is a share, so write {given:g}% as {given / 100:g}"
