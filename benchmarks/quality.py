@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from sklearn.base import clone
 from skrub import tabular_pipeline
 
 from benchmarks.common import Rows, timed
-from preplab.advice.scoring import build_model, score_model
+from preplab.advice.scoring import build_model, predict, score_predictions
 from preplab.advice.search import search
 from preplab.advice.suggest import suggest_recipe
 from preplab.engine.run import Run
@@ -78,6 +79,10 @@ UNSEEN: Tables = {
 }
 
 
+def _score(model: Any, train: Any, y: np.ndarray, test: Any, truth: np.ndarray) -> float:
+    return score_predictions(model.fit(train, y), predict(model, test), truth)
+
+
 def _errors(path: Path, target: str, seed: int) -> list[float]:
     """All three get the same typed features and the same rows."""
     split = {"method": "random", "test_size": 0.25}
@@ -90,8 +95,7 @@ def _errors(path: Path, target: str, seed: int) -> list[float]:
     boosting = "regressor" if run.roles.task == "regression" else "classifier"
     peers = [tabular_pipeline(clone(model)), tabular_pipeline(boosting)]
     scores = [
-        score_model(peer, features.loc[rows.train], y, features.loc[rows.test], truth)
-        for peer in peers
+        _score(peer, features.loc[rows.train], y, features.loc[rows.test], truth) for peer in peers
     ]
     # Suggest may change the rows or the split, so the search is held to the peers' rows.
     same = {("drop_duplicates",): False, ("split",): split, ("target",): {"column": target}}
@@ -100,9 +104,7 @@ def _errors(path: Path, target: str, seed: int) -> list[float]:
     best = start.with_recipe(found.best.recipe)
     train = best.stage().output
     test = best.fitted_recipe().features(best.table.frame.loc[rows.test])
-    scores.append(
-        score_model(clone(model), train, np.asarray(best.target(train.index)), test, truth)
-    )
+    scores.append(_score(clone(model), train, np.asarray(best.target(train.index)), test, truth))
     return [*(1 - score for score in scores), len(best.recipe.derive), seconds, len(rows.train)]
 
 

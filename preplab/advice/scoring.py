@@ -61,13 +61,6 @@ def build_model(
     }[name]
 
 
-def score_model(model: Any, train: Any, y: np.ndarray, test: Any, truth: np.ndarray) -> float:
-    """R², or AUC averaged over the classes. NaN if these rows cannot show either."""
-    if len(set(truth)) < 2 or len(set(y)) < 2:
-        return np.nan
-    return score_predictions(model.fit(train, y), predict(model, test), truth)
-
-
 def predict(model: Any, rows: np.ndarray) -> np.ndarray:
     """Amounts, or a column of chances for each class."""
     return model.predict_proba(rows) if hasattr(model, "classes_") else model.predict(rows)
