@@ -105,19 +105,17 @@ def on_request(
     name: str,
     key: str,
     work: Callable[[], Result],
-    known: Any = None,
+    unasked: bool = False,
     waits: bool = True,
     **button: Any,
 ) -> Result | None:
-    """Work that starts with a button. `known` is its result, if remembered.
+    """Work that starts with a button. `unasked`, it needs none: its result is known or cheap.
 
     Unless it `waits`, the page goes on without the result, and is drawn again when that is there.
     """
     asked, place, job = f"asked {name}", st.empty(), jobs.find(_slot(name), key)
     offer = partial(place.button, label, on_click=_ask, args=(name, key))
-    is_wanted = (
-        not job.cancelled if job else known is not None or st.session_state.get(asked) == key
-    )
+    is_wanted = not job.cancelled if job else unasked or st.session_state.get(asked) == key
     if not is_wanted:
         offer(key=f"ask {name}", **button)
         return None

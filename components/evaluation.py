@@ -27,7 +27,7 @@ def _scored(run: Run, promise: str) -> Evaluation | None:
         "evaluate",
         run.key,
         lambda: evaluate(run),
-        run.recall("evaluation"),
+        run.recall("evaluation") is not None,
         type="primary",
     )
     if not found:
@@ -139,7 +139,7 @@ def test_rows(run: Run) -> None:
         "test",
         run.key,
         lambda: score_test_rows(run),
-        run.recall("test scores"),
+        run.recall("test scores") is not None,
     )
     if not found:
         return

@@ -41,6 +41,6 @@ def _is_ready(preview: Preview) -> bool:
     work = partial(run.stage, preview.name)
     if run.cache.peek(key) is not None:
         return bool(work())  # A remembered refusal is raised again.
-    unasked = True if preview.before.features.size <= MOST_CELLS_UNASKED else None
+    unasked = preview.before.features.size <= MOST_CELLS_UNASKED
     label = "Show what it would do"
-    return bool(background.on_request(label, "preview", key, work, known=unasked, waits=False))
+    return bool(background.on_request(label, "preview", key, work, unasked, waits=False))

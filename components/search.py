@@ -42,9 +42,9 @@ def panel(run: Run) -> None:
     model = st.segmented_control(
         "Model", list(MODELS), default="linear", format_func=MODELS.__getitem__, required=True
     )
-    key, known = f"{run.key} {model}", run.recall(("search", model))
+    key, is_done = f"{run.key} {model}", run.recall(("search", model)) is not None
     known = background.on_request(
-        "Search", "search", key, lambda: search(run, model), known, type="primary"
+        "Search", "search", key, lambda: search(run, model), is_done, type="primary"
     )
     if not (found := known or found_so_far(run, model)):  # What was found before Cancel counts.
         return

@@ -1,5 +1,7 @@
 """Export: the data, the code that reproduces it, and the record of what happened."""
 
+from functools import partial
+
 import streamlit as st
 
 from components import background, downloads, layout, views
@@ -32,14 +34,15 @@ with effect:
 
 
 def show_script() -> None:
-    views.code(bundle.script, HEIGHT)
+    written = partial(run.remember, ("script", key), lambda: bundle.script)
+    views.code(background.wait("script", key, written), HEIGHT)
     with st.container(horizontal=True, vertical_alignment="center"):
         check = background.on_request(
             "Verify",
             "verify",
             key,
             lambda: run.remember(("verify", key), lambda: verify(run)),
-            run.recall(("verify", key)),
+            run.recall(("verify", key)) is not None,
             waits=False,
             icon=":material/fact_check:",
         )
@@ -64,7 +67,9 @@ def preview() -> None:
 
 
 def show_ledger() -> None:
-    views.table(ledger.column_ledger(run), height=250)
+    columns = ledger.column_ledger(run)
+    reasons = st.column_config.TextColumn(width=views.width_for(columns["Drops"], 1200))
+    views.table(columns, height=250, column_config={"Drops": reasons})
     counts, rows = st.columns(2)
     with counts:
         whole = st.column_config.NumberColumn(format="localized")

@@ -25,7 +25,7 @@ def compare() -> None:
         "imputers",
         step.before.key,
         lambda: compare_imputers(step),
-        step.before.recall("imputers"),
+        step.before.recall("imputers") is not None,
     )
     if errors is not None:
         st.markdown(impute.comparison_outcome(shown, errors))
