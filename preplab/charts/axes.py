@@ -9,7 +9,8 @@ import pandas as pd
 
 from preplab.charts import figures
 from preplab.formula import writing
-from preplab.stats.groups import Groups, groups_of
+from preplab.stats.groups import groups_to_draw, has_few_values
+from preplab.stats.levels import natural_places
 from preplab.stats.profile import is_ordered, numbers_of
 
 FEW_VALUES, MOST_LEVELS = 10, 25
@@ -52,23 +53,13 @@ class Choice:
         return f"({missing} or {listed})" if self.levels else missing
 
 
-def has_few_values(column: pd.Series, most: int = FEW_VALUES) -> bool:
-    return column.head(1000).nunique() <= most and column.nunique() <= most
-
-
-def groups_to_draw(column: pd.Series, most: int) -> Groups:
-    groups = groups_of(column, most)
-    places = None if is_ordered(column) else figures.natural_places(groups.names)
-    return groups if places is None else groups.in_order(places)
-
-
 class Axis:
     """Levels, and numbers with only a few values, stand at places 0, 1, 2. All else is to scale."""
 
     def __init__(self, values: pd.Series) -> None:
         self.values, self.name = values, str(values.name)
         self.dated = values.dtype.kind == "M"
-        to_scale = self.dated or (is_ordered(values) and not has_few_values(values))
+        to_scale = self.dated or (is_ordered(values) and not has_few_values(values, FEW_VALUES))
         self.groups = None if to_scale else groups_to_draw(values, MOST_LEVELS)
 
     @cached_property
@@ -111,7 +102,7 @@ def axes(x: pd.Series, y: pd.Series) -> tuple[Axis, Axis]:
     for levels, numbers in (both, both[::-1]):
         if not levels.groups or is_ordered(levels.values) or numbers.groups:
             continue
-        if figures.natural_places(levels.groups.names) is None:
+        if natural_places(levels.groups.names) is None:
             medians = pd.Series(numbers.places).groupby(levels.groups.codes).median()
             levels.groups = levels.groups.in_order(np.argsort(medians.to_numpy(), kind="stable"))
     return both

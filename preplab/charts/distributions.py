@@ -11,6 +11,7 @@ from preplab.portable.sampling import sample_rows
 from preplab.runtime.levels import level_counts
 from preplab.runtime.words import count
 from preplab.stats.columns import LEVELS_DRAWN, share_text, word_counts
+from preplab.stats.levels import in_natural_order
 from preplab.stats.profile import is_ordered, sorted_numbers
 from preplab.stats.values import DAY, number_text, value_text
 
@@ -125,7 +126,7 @@ def distribution(values: pd.Series, log: bool = False) -> go.Figure | None:
     `log` applies to the X axis: a number's values, or the levels' rows.
     """
     if not is_ordered(values):
-        counts = figures.in_natural_order(level_counts(values), LEVELS_DRAWN)
+        counts = in_natural_order(level_counts(values), LEVELS_DRAWN)
         return _counted(counts, len(values), "levels", log) if counts.index.notna().any() else None
     numbers, name = sorted_numbers(values), str(values.name)
     if not len(numbers):

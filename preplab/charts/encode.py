@@ -10,6 +10,8 @@ from preplab.engine.run import StepRun
 from preplab.reading.options import ColumnType
 from preplab.runtime.levels import level_counts, levels_of
 from preplab.runtime.words import count, listing, number
+from preplab.stats.levels import in_natural_order
+from preplab.stats.values import GAP
 from preplab.steps.category_encoders import Encoder, OneHot
 from preplab.steps.encode import Encode
 from preplab.steps.operations import FittedRoute
@@ -120,8 +122,8 @@ def level_chart(table: pd.DataFrame) -> go.Figure:
 def level_table(step: StepRun[Encode], name: str) -> pd.DataFrame:
     """The commonest levels, and what each becomes in test and new rows."""
     before = step.before.features
-    counts = figures.in_natural_order(level_counts(before[name]), MOST_BARS).head(MOST_LEVELS)
-    table = pd.DataFrame({"Level": counts.index.fillna(figures.GAP), "Rows": counts.to_numpy()})
+    counts = in_natural_order(level_counts(before[name]), MOST_BARS).head(MOST_LEVELS)
+    table = pd.DataFrame({"Level": counts.index.fillna(GAP), "Rows": counts.to_numpy()})
     for operation in step.operations:
         if name in operation.made:
             probe = before.iloc[[0] * len(counts)].reset_index(drop=True)

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,9 @@ import plotly.graph_objects as go
 from preplab.portable.sampling import sample_rows
 from preplab.runtime.levels import level_counts
 from preplab.runtime.words import number, shorten
+from preplab.stats.levels import in_natural_order
 from preplab.stats.profile import Spread, numbers_of
-from preplab.steps.ordering import known_order
-
-Counts = TypeVar("Counts", pd.Series, pd.DataFrame)
+from preplab.stats.values import GAP
 
 # Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
 BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"
@@ -26,7 +25,6 @@ POINTS = 3000
 MOST_BARS = 20
 HEIGHT = 330
 TOOLBAR = 32  # The width of plotly's upright toolbar, which has the right margin to itself.
-GAP = "(gap)"
 
 
 def safe(text: object, limit: int = 34) -> str:
@@ -89,21 +87,6 @@ def ticks(names: Iterable[object], limit: int = 34) -> dict[str, Any]:
 
 def showing(shown: int, total: int, what: str) -> str:
     return f"Showing {shown:,} of {total:,} {what}." if shown < total else ""
-
-
-def natural_places(levels: Sequence[Any]) -> np.ndarray | None:
-    """The order in which to draw levels such as bands or Low to High. Gaps go last."""
-    named = {str(name): at for at, name in enumerate(levels) if pd.notna(name) and name != GAP}
-    if not (order := known_order(list(named))):
-        return None
-    places = [named[name] for name in order]
-    return np.array([*places, *(at for at in range(len(levels)) if at not in places)])
-
-
-def in_natural_order(counts: Counts, most: int) -> Counts:
-    """Rows by level. If not all can be drawn, the commonest stay first."""
-    places = natural_places(list(counts.index)) if len(counts) <= most else None
-    return counts if places is None else counts.iloc[places]
 
 
 def rule(value: float, text: str, axis: str = "x", log: bool = False) -> dict[str, Any]:

@@ -7,11 +7,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.charts.axes import Axis, axes, groups_to_draw, has_few_values
+from preplab.charts.axes import Axis, axes
 from preplab.runtime.words import count
-from preplab.stats.groups import Groups, cross_counts, groups_of
+from preplab.stats.groups import Groups, cross_counts, groups_of, groups_to_draw, has_few_values
 from preplab.stats.profile import is_ordered, numbers_of, spread_of
-from preplab.stats.values import DAY, value_text
+from preplab.stats.values import DAY, GAP, value_text
 
 CELLS = (90, 60)
 MOST_POINTS, MOST_LONELY, AT_EACH_END = 10_000, 800, 10
@@ -146,14 +146,14 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
     shades = numbers_of(colour)[rows]
     known = ~np.isnan(shades)
     scale = _colour_scale(colour)
-    gaps = [] if known.all() else [dots(~known, figures.GAP, color=figures.NEUTRAL)]
+    gaps = [] if known.all() else [dots(~known, GAP, color=figures.NEUTRAL)]
     return [*gaps, dots(known, color=shades[known], **scale)]
 
 
 def _paints(groups: Groups) -> list[str]:
     """A colour for each group, and grey for gaps."""
     return [
-        figures.NEUTRAL if name == figures.GAP else figures.CLASSES[at % len(figures.CLASSES)]
+        figures.NEUTRAL if name == GAP else figures.CLASSES[at % len(figures.CLASSES)]
         for at, name in enumerate(groups.names)
     ]
 

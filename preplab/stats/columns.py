@@ -10,34 +10,13 @@ from preplab.reading.options import ROLE_TITLES
 from preplab.runtime.levels import level_counts
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.words import shorten
+from preplab.stats.levels import Levels, levels_summary
 from preplab.stats.profile import Spread, is_ordered, numbers_of, sorted_numbers, spread_of
 from preplab.stats.snapshot import Snapshot
 from preplab.stats.values import number_text, rounded, value_text
 
-MOST_LEVELS, LEVELS_DRAWN, MOST_ROWS_NAMED = 16, 12, 200
+LEVELS_DRAWN, MOST_ROWS_NAMED = 12, 200
 NUMBERS = ["Mean", "Median", "Min", "Max", "Skew"]
-
-
-@dataclass(frozen=True)
-class Levels:
-    """A column of categories or text. `commonest` has the rows of its first few levels."""
-
-    count: int
-    gaps: int
-    distinct: int
-    single: int
-    commonest: pd.Series
-
-    @property
-    def bars(self) -> list[int]:
-        return self.commonest.tolist()
-
-
-def levels_summary(column: pd.Series) -> Levels:
-    counts = level_counts(column)
-    counts = counts[counts.index.notna()]
-    known, single = int(counts.sum()), int((counts == 1).sum())
-    return Levels(known, len(column) - known, len(counts), single, counts.head(MOST_LEVELS).copy())
 
 
 def summary(data: Snapshot, name: str) -> Spread | Levels:

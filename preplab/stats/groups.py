@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from preplab.stats.levels import natural_places
 from preplab.stats.profile import is_ordered, numbers_of, sorted_numbers
 from preplab.stats.values import DAY, GAP, OTHERS, value_text
 
@@ -27,6 +28,17 @@ class Groups:
 def groups_of(column: pd.Series, most: int) -> Groups:
     """The `most` commonest levels and the others, or about that many equal ranges of values."""
     return _ranges(column, most) if is_ordered(column) else _levels(column, most)
+
+
+def has_few_values(column: pd.Series, most: int) -> bool:
+    return column.head(1000).nunique() <= most and column.nunique() <= most
+
+
+def groups_to_draw(column: pd.Series, most: int) -> Groups:
+    """`groups_of`, with levels such as Low to High in their order."""
+    groups = groups_of(column, most)
+    places = None if is_ordered(column) else natural_places(groups.names)
+    return groups if places is None else groups.in_order(places)
 
 
 def _levels(column: pd.Series, most: int) -> Groups:

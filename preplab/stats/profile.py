@@ -10,8 +10,8 @@ import pandas as pd
 from preplab.reading.options import Role
 from preplab.reading.table import Table
 from preplab.runtime.cache import Cache
-from preplab.runtime.levels import level_counts
 from preplab.runtime.parallel import in_threads
+from preplab.stats.levels import levels_summary
 
 if TYPE_CHECKING:  # It would bring scikit-learn into `preplab inspect`.
     from preplab.engine.stage import Stage
@@ -116,21 +116,15 @@ def gap_counts(stage: "Stage") -> pd.Series:
 
 
 def _facts(column: pd.Series) -> dict[str, Any]:
-    if column.dtype.kind not in "fM":
-        counts = level_counts(column.dropna())
-        gaps = len(column) - int(counts.sum())
-        return {"missing": gaps, "distinct": len(counts), "bars": counts.head(16).tolist()}
-    spread = spread_of(column)
-    facts: dict[str, Any] = {
-        "missing": spread.gaps,
-        "distinct": spread.distinct,
-        "bars": spread.bars,
-    }
+    found = spread_of(column) if is_ordered(column) else levels_summary(column)
+    facts: dict[str, Any] = {"missing": found.gaps, "distinct": found.distinct, "bars": found.bars}
+    if not isinstance(found, Spread):
+        return facts
     if column.dtype.kind == "M":
-        ends = [end.isoformat() if spread.count else None for end in (column.min(), column.max())]
+        ends = [end.isoformat() if found.count else None for end in (column.min(), column.max())]
         return facts | {"min": ends[0], "max": ends[1]}
-    figures = {"mean": spread.mean, "min": spread.percentiles[0], "max": spread.percentiles[-1]}
-    return facts | {name: float(value) if spread.count else None for name, value in figures.items()}
+    figures = {"mean": found.mean, "min": found.percentiles[0], "max": found.percentiles[-1]}
+    return facts | {name: float(value) if found.count else None for name, value in figures.items()}
 
 
 def column_facts(table: Table, roles: Mapping[str, Role], cache: Cache) -> list[dict[str, Any]]:

@@ -1,6 +1,10 @@
 """The Data page describes the whole file."""
 
+import pandas as pd
+
 from preplab.charts import data
+from preplab.stats.columns import overview
+from preplab.stats.snapshot import snapshot
 from tests.charts.reading import held_out
 from tests.helpers import lists, run
 
@@ -29,3 +33,11 @@ def test_the_outcome_accounts_for_every_row():
 def test_losing_most_rows_stands_out():
     sparse = run("x,y\n1,a\n2,b\n3,\n4,\n5,\n", target={"column": "y"})
     assert data.outcome(sparse).endswith(":orange[**3 set aside**] (no target value)")
+
+
+def test_the_small_charts_keep_ordered_levels_in_their_order():
+    found = run(
+        pd.DataFrame({"risk": ["High"] * 4 + ["Low"] * 2 + ["Medium"], "fruit": list("abbbbcc")})
+    )
+    for table in data.columns_table(found), overview(snapshot(found)):
+        assert table["Shape"].tolist() == [[2, 1, 4], [4, 2, 1]]
