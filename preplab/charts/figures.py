@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from preplab.portable.sampling import sample_rows
 from preplab.runtime.levels import level_counts
-from preplab.runtime.words import number, shorten
+from preplab.runtime.words import shorten
 from preplab.stats.levels import in_natural_order
 from preplab.stats.profile import Spread, numbers_of
 from preplab.stats.values import GAP
@@ -30,11 +30,6 @@ TOOLBAR = 32  # The width of plotly's upright toolbar, which has the right margi
 def safe(text: object, limit: int = 34) -> str:
     """The user's text, such that plotly shows it as typed."""
     return html.escape(shorten(str(text), limit), quote=False).replace("%{", "&#37;{")
-
-
-def cell(value: float) -> str:
-    """A value of a column. Four digits take no comma, since they may be a year."""
-    return f"{value:.5g}" if 1000 <= abs(value) < 10_000 else number(value)
 
 
 def colour(name: str, place: int = 0) -> str:

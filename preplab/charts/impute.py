@@ -10,6 +10,7 @@ from preplab.engine.run import StepRun
 from preplab.portable.filling import ModelFill
 from preplab.runtime.words import count, listing
 from preplab.stats.profile import gap_counts
+from preplab.stats.values import number_text
 from preplab.steps.impute import Impute
 
 MAP_BANDS = 120
@@ -114,7 +115,7 @@ def comparison_chart(errors: pd.DataFrame) -> go.Figure:
 def _as_text(fill: object) -> str:
     if isinstance(fill, pd.Timestamp):
         return str(fill).removesuffix(" 00:00:00")
-    return figures.cell(fill) if isinstance(fill, float) else str(fill)
+    return number_text(fill) if isinstance(fill, float) else str(fill)
 
 
 def learned(step: StepRun[Impute]) -> pd.DataFrame:

@@ -2,13 +2,13 @@
 
 from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.runtime.words import number
 from preplab.stats.drift import COLUMNS, MOST_LEVELS, SHIFTED, Baseline, Drift
+from preplab.stats.levels import in_natural_order
+from preplab.stats.values import DAY, OTHERS, are_days_apart, value_text
 
 MOST_BARS = 12
 
@@ -37,22 +37,32 @@ def shift_chart(table: pd.DataFrame) -> go.Figure:
     return chart.update_xaxes(range=[0, max(SHIFTED * 1.4, shifts.max(axis=None) * 1.05)])
 
 
-def _day(milliseconds: float) -> str:
-    return str(np.datetime_as_string(np.datetime64(int(milliseconds), "ms"), "D"))
+def _by_range(baseline: Baseline, counts: pd.DataFrame, dated: bool) -> pd.DataFrame:
+    cuts = baseline.edges[1:-1]
+    if dated and are_days_apart(cuts):
+        cuts = cuts // DAY * DAY
+    ends = [value_text(cut, dated) for cut in cuts]
+    between = [f"{low} to {high}" for low, high in pairwise(ends)]
+    return counts.set_axis([f"up to {ends[0]}", *between, f"above {ends[-1]}"])
 
 
-def comparison_chart(baseline: Baseline, drift: Drift, name: str, dated: bool) -> go.Figure:
+def _by_level(levels: pd.Index, counts: pd.DataFrame) -> pd.DataFrame:
+    counts = counts.set_axis([*levels[:MOST_LEVELS], OTHERS])
+    named, others = counts.iloc[:-1], counts.iloc[-1:]
+    if len(levels) <= MOST_LEVELS:
+        named = in_natural_order(named, MOST_LEVELS)
+    return pd.concat([named, others]) if others.any(axis=None) else named
+
+
+def comparison_chart(baseline: Baseline, drift: Drift, name: str, dated: bool) -> go.Figure | None:
+    """Each side's shares of its rows that have a value. None if no training row has one."""
+    if not baseline.counts.any():
+        return None
+    counts = pd.DataFrame({"Training": baseline.counts, "New": drift.bins[name]})
     if baseline.levels is None:
-        cuts = baseline.edges[1:-1]
-        ends = [_day(cut) if dated and pd.notna(cut) else number(cut) for cut in cuts]
-        labels = [
-            f"up to {ends[0]}",
-            *(f"{low} to {high}" for low, high in pairwise(ends)),
-            f"above {ends[-1]}",
-        ]
+        counts = _by_range(baseline, counts, dated)
     else:
-        labels = [*baseline.levels[:MOST_LEVELS], "(others)"]
-    counts = pd.DataFrame({"Training": baseline.counts, "New": drift.bins[name]}, labels)
-    return figures.bars(counts / counts.sum(), "Share of rows", "bins").update_xaxes(
-        tickformat=".0%"
-    )
+        counts = _by_level(baseline.levels, counts)
+    chart = figures.bars(counts / counts.sum(), "Share of the rows with a value", "bins")
+    chart.update_traces(hovertemplate="%{hovertext}: %{x:.1%}")
+    return chart.update_xaxes(tickformat=".0%")

@@ -10,6 +10,7 @@ from preplab.engine.run import StepRun
 from preplab.portable.detecting import Fences
 from preplab.runtime.words import count, number
 from preplab.stats.profile import spreads, varied_first
+from preplab.stats.values import number_text
 from preplab.steps.outliers import Detector
 from preplab.steps.verdicts import Verdict
 
@@ -129,14 +130,14 @@ def _reasons(step: StepRun[Detector], rows: pd.Index) -> list[str]:
     def evidence(at: int, far: float) -> str:
         if limits is None:
             return f"{far:+.1f} sd"
-        low, high = map(figures.cell, limits[:, at])
+        low, high = map(number_text, limits[:, at])
         return f"above {high}" if far > 0 else f"below {low}"
 
     def reason(far: np.ndarray, values: np.ndarray) -> str:
         sizes = np.abs(far)
         least = fences.factor if fences else max(1, sizes.max() / 3)
         parts = [
-            f"{names[at]} is {figures.cell(values[at])} ({evidence(at, far[at])})"
+            f"{names[at]} is {number_text(values[at])} ({evidence(at, far[at])})"
             for at in np.argsort(-sizes, kind="stable")[: (sizes > least).sum()]
         ]
         return _as_many_as_fit(parts) or "No single column: the combination is rare"

@@ -78,7 +78,7 @@ def histograms(step: StepRun[Scale], name: str) -> list[go.Figure]:
         if len(outputs) == 1:
             skew = spreads(stage, outputs)[outputs[0]].skew
             charts.append(
-                figures.histogram({side: table[outputs[0]]}, name, meta=f"Skew {skew:.2f}")
+                figures.histogram({side: table[outputs[0]]}, name, meta=f"Skew {skew:z.2f}")
             )
         else:
             rows, note = figures.sampled(table[outputs], step.run.recipe.seed)
@@ -114,7 +114,7 @@ def qq_plots(step: StepRun[Scale], name: str) -> list[go.Figure]:
         line["line"] = {"color": figures.NEUTRAL, "dash": "dash"}
         charts.append(
             figures.figure(
-                [line, dots], "Normal quantile", column.name, f"Skew {spread.skew:.2f}. {note}"
+                [line, dots], "Normal quantile", column.name, f"Skew {spread.skew:z.2f}. {note}"
             )
         )
     return charts

@@ -104,7 +104,8 @@ class Bundle:
 
     def write(self, folder: Path) -> None:
         folder.mkdir()
-        data, _ = self.data_files, self.parts
+        _ = self.parts  # Made once, before two threads ask for it.
+        data = self.data_files
         others = [partial(write, folder / n) for n, write in self.files.items() if n not in data]
         with meanwhile(others):  # These are Python's work, while the data is a library's.
             for name, write in data.items():

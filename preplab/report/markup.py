@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
 from preplab.runtime.words import CODE_SPAN, number
+from preplab.stats.columns import share_text
 from preplab.stats.values import number_text
 
 MOST_TABLE_ROWS = 5000
@@ -63,6 +64,6 @@ def write_page(template: str, path: Path, **values: Any) -> None:
         loader=jinja2.PackageLoader("preplab.report", "."), autoescape=True, trim_blocks=True
     )
     environment.filters |= {"message": _message, "figure": _figure, "table": _table}
-    environment.filters |= {"chart": _chart, "shape": _shape}
+    environment.filters |= {"chart": _chart, "shape": _shape, "share": share_text}
     page = environment.get_template(template).render(plotly=Markup(get_plotlyjs()), **values)
     path.write_text(page, encoding="utf-8")

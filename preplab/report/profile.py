@@ -19,7 +19,6 @@ RELATIONS, PAIRS, CHART_HEIGHT = 4, 25, 240
 def _target(data: Snapshot, name: str) -> dict[str, Any]:
     ranked = ranking(data)
     return {
-        "name": name,
         "chart": explore.no_taller(explore.column_chart(data, name), CHART_HEIGHT),
         "ranking": ranked.round(2),
         "meaning": explore.RANKING_HELP,

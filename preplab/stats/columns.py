@@ -25,7 +25,7 @@ def summary(data: Snapshot, name: str) -> Spread | Levels:
     return data.remember(("level summary", name), lambda: levels_summary(data.frame[name]))
 
 
-def share_text(part: int, whole: int) -> str:
+def share_text(part: float, whole: int = 1) -> str:
     """A share that never rounds to none or all unless it is."""
     share = part / whole
     if 0 < share < 0.001:
@@ -55,7 +55,7 @@ def _glance(data: Snapshot, name: str) -> dict[str, object]:
         row["Values"] = " to ".join(value_text(end, True) for end in found.percentiles[[0, 100]])
     elif found.count:
         low, median, high = found.percentiles[[0, 50, 100]]
-        figures = [*map(rounded, (found.mean, median, low, high)), round(found.skew, 1)]
+        figures = [*map(rounded, (found.mean, median, low, high)), round(found.skew, 1) or 0.0]
         row |= dict(zip(NUMBERS, figures, strict=True))
     return row
 
@@ -89,7 +89,7 @@ def statistics(data: Snapshot, name: str) -> dict[str, str]:
         "Mean": number_text(found.mean),
         "Median": median,
         "Deviation": number_text(found.deviation),
-        "Skew": f"{found.skew:.2f}",
+        "Skew": f"{found.skew:z.2f}",
         "Range": f"{low} to {high}",
         "Middle half": f"{lower} to {upper}",
     }

@@ -47,10 +47,10 @@ class Baseline:
         else:
             edges, levels = np.empty(0), level_counts(column.dropna()).index
         unfilled = cls(int(column.isna().sum()), edges, levels, np.empty(0))
-        return cls(unfilled.gaps, edges, levels, unfilled.sort(column)[0])
+        return cls(unfilled.gaps, edges, levels, unfilled.tally(column)[0])
 
-    def sort(self, column: pd.Series) -> tuple[np.ndarray, pd.Series]:
-        """The rows in each bin, and the rows for each value that training never had."""
+    def tally(self, column: pd.Series) -> tuple[np.ndarray, pd.Series]:
+        """The rows in each bin, and those of each unseen level or else outside the range."""
         if self.levels is None:
             values = numbers_of(column)
             values = values[~np.isnan(values)]
@@ -122,7 +122,7 @@ class Drift:
     def of(cls, table: pd.DataFrame, baselines: dict[str, Baseline]) -> Self:
         drift = cls(len(table))
         for name, baseline in baselines.items():
-            drift.bins[name], novel = baseline.sort(table[name])
+            drift.bins[name], novel = baseline.tally(table[name])
             drift.novel[name] = int(novel.sum())
             drift.gaps[name] = len(table) - int(drift.bins[name].sum())
             drift.examples[name] = [] if baseline.levels is None else list(novel.index[:5])

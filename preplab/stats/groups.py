@@ -7,7 +7,7 @@ import pandas as pd
 
 from preplab.stats.levels import natural_places
 from preplab.stats.profile import is_ordered, numbers_of, sorted_numbers
-from preplab.stats.values import DAY, GAP, OTHERS, value_text
+from preplab.stats.values import DAY, GAP, OTHERS, are_days_apart, value_text
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _ranges(column: pd.Series, most: int) -> Groups:
     for low in lows[1:]:  # For a few groups, several times quicker than a search.
         codes += numbers >= low
     dated = column.dtype.kind == "M"
-    if dated and len(starts) > 1 and np.diff(lows).min() > 2 * DAY:  # Times would add only length.
+    if dated and are_days_apart(lows):
         lows, highs = lows // DAY * DAY, highs // DAY * DAY
     names = [
         " to ".join(dict.fromkeys(value_text(end, dated) for end in ends))

@@ -80,13 +80,13 @@ def spread_of(column: pd.Series) -> Spread:
     scaled = values / unit
     ends = np.searchsorted(scaled, _bar_ends(scaled, unit), side="right")
     distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1
-    mean = float(scaled.mean())
+    mean = float(scaled.mean() if distinct > 1 else scaled[0])  # A sum would round.
     centred = scaled - mean
     squares = centred * centred
     deviation = float(np.sqrt(squares.mean()))
     skew = (
         float(np.einsum("i,i", squares, centred)) / len(values) / deviation**3
-        if deviation**3 > 0 and distinct > 1
+        if deviation**3 > 0
         else 0.0
     )
     whiskers = float(values[first]), float(values[last])

@@ -14,12 +14,19 @@ def rounded(value: float, digits: int = 4) -> float:
 
 def number_text(value: float, digits: int = 5) -> str:
     """Four digits take no comma, since they may be a year."""
-    return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    return (
+        f"{rounded(value, digits):,.15g}" if 10_000 <= abs(value) < 1e15 else f"{value:z.{digits}g}"
+    )
 
 
 def moment(milliseconds: float) -> pd.Timestamp:
     """The way back from `numbers_of`."""
     return pd.Timestamp(np.datetime64(round(milliseconds), "ms"))
+
+
+def are_days_apart(moments: np.ndarray) -> bool:
+    """Whether sorted moments lie so far apart that their times would add only length."""
+    return len(moments) > 1 and bool(np.diff(moments).min() > 2 * DAY)
 
 
 def value_text(value: float, dated: bool) -> str:

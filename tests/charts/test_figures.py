@@ -93,15 +93,6 @@ def test_a_heat_map_keeps_rows_and_columns_apart():
     assert cells(chart).equals(table) and chart.data[0].text[0][1] == "a · q"
 
 
-def test_a_year_takes_no_comma_but_a_price_does():
-    assert list(map(figures.cell, [1872.0, 1884.5, 215245.0, 0.25])) == [
-        "1872",
-        "1884.5",
-        "215,245",
-        "0.25",
-    ]
-
-
 BANDS = ["<5", "5 to <20", "20+"]
 AGES = pd.Series(["20+"] * 9 + [None] * 7 + ["<5"] * 5 + ["5 to <20"] * 3, name="age")
 AMOUNTS = pd.Series(np.arange(24.0), name="y")

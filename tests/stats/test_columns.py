@@ -9,6 +9,7 @@ from preplab.stats import columns
 from preplab.stats.groups import groups_of
 from preplab.stats.profile import spread_of
 from preplab.stats.snapshot import snapshot
+from preplab.stats.values import number_text
 from tests.charts.reading import held_out
 from tests.helpers import STARTERS, run, shop
 
@@ -84,3 +85,14 @@ def test_a_value_that_fills_most_rows_does_not_swallow_the_rest():
         "1 to 30": 30,
         "(gap)": 1,
     }
+
+
+def test_a_year_takes_no_comma_but_a_price_does():
+    texts = map(number_text, [1872.0, 1884.5, 215245.4, 0.25, -0.0])
+    assert list(texts) == ["1872", "1884.5", "215,245", "0.25", "0"]
+    assert number_text(10_000.25, digits=14) == "10,000.25"
+
+
+def test_a_constant_column_has_no_deviation():
+    spread = spread_of(pd.Series([0.1] * 3))
+    assert (spread.mean, spread.deviation, spread.skew) == (0.1, 0, 0)
