@@ -12,7 +12,7 @@ from preplab.portable.sampling import sample_rows
 from preplab.runtime.levels import level_counts
 from preplab.runtime.words import shorten
 from preplab.stats.levels import in_natural_order
-from preplab.stats.profile import Spread, numbers_of
+from preplab.stats.profile import Spread, grain_of, is_ordered, numbers_of
 from preplab.stats.values import GAP
 
 # Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
@@ -22,7 +22,7 @@ CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6", NE
 FAINT = "rgba(138,147,160,0.12)"
 DIVERGING = [[0, BEFORE], [0.5, "#EEF1F5"], [1, AFTER]]
 POINTS = 3000
-MOST_BARS = 20
+MOST_BARS, BINS = 20, 40
 HEIGHT = 330
 TOOLBAR = 32  # The width of plotly's upright toolbar, which has the right margin to itself.
 
@@ -104,6 +104,11 @@ def rule(value: float, text: str, axis: str = "x", log: bool = False) -> dict[st
     return {"shapes": [line], "annotations": [label]}
 
 
+def _bar_hover(values: pd.Series) -> str:
+    """Counts are given in full."""
+    return "%{hovertext}: %{x:,}" if (values % 1 == 0).all() else "%{hovertext}: %{x:,.4~r}"
+
+
 def bars(
     table: pd.DataFrame, value: str, what: str = "columns", most: int = MOST_BARS, **layout: Any
 ) -> go.Figure:
@@ -118,7 +123,7 @@ def bars(
             "x": values.to_numpy(dtype=float),
             "y": names["tickvals"],
             "hovertext": [safe(label, 80) for label in shown.index],
-            "hovertemplate": "%{hovertext}: %{x:,.4~r}",
+            "hovertemplate": _bar_hover(values),
             "textposition": "outside",  # For any labels that the caller adds.
             "cliponaxis": False,
             "marker": {"color": colour(str(name), place)},
@@ -132,21 +137,25 @@ def bars(
     )
 
 
-def bin_edges(values: np.ndarray, bins: int = 40) -> np.ndarray:
+def _bin_edges(values: np.ndarray, grain: float) -> np.ndarray:
     low, high = np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
     if not np.isfinite(high - low):
         return np.array([0.0, 1.0])
     if high - low <= 1e-12 * abs(high):
         return np.array([low, low]) + np.array([-0.5, 0.5]) * max(1, abs(low) * 1e-6)
-    head = np.unique(values[:1000])
-    steps = np.diff(head[~np.isnan(head)])
-    if len(steps) and (high - low) / steps.min() < 60.5:  # Few values, as scaled counts are.
-        return np.arange(low - steps.min() / 2, high + steps.min(), steps.min())
-    if max(-low, high) < 1e12 and not (np.floor(head) < head).any():
-        # Equally many whole numbers in each bin, or the bars would zigzag.
-        step = np.ceil((high - low) / bins)
-        return np.arange(low - 0.5, high + step, step)
-    return np.linspace(low, high, bins + 1)
+    if grain < (high - low) / 1e6:
+        return np.linspace(low, high, BINS + 1)
+    # Equally many possible values in each bin, or the bars would zigzag.
+    grains = round((high - low) / grain)
+    each = 1 if grains <= 1.5 * BINS else -(-grains // BINS)
+    return low + grain * (each * np.arange(grains // each + 2) - 0.5)
+
+
+def _level_bars(columns: Mapping[str, pd.Series], stack: bool) -> go.Figure:
+    counts = pd.DataFrame({name: level_counts(c.dropna()) for name, c in columns.items()}).fillna(0)
+    counts = counts.loc[counts.sum(axis=1).sort_values(ascending=False, kind="stable").index]
+    mode = "stack" if stack else "group"
+    return bars(in_natural_order(counts, MOST_BARS), "Rows", "levels", barmode=mode)
 
 
 def histogram(
@@ -154,19 +163,10 @@ def histogram(
 ) -> go.Figure:
     """Columns over the same bins. Levels get a bar each."""
     first = next(iter(columns.values()))
-    if first.dtype.kind not in "fuM":
-        counts = pd.DataFrame(
-            {name: level_counts(c.dropna()) for name, c in columns.items()}
-        ).fillna(0)
-        counts = counts.loc[counts.sum(axis=1).sort_values(ascending=False).index]
-        return bars(
-            in_natural_order(counts, MOST_BARS),
-            "Rows",
-            "levels",
-            barmode="stack" if stack else "group",
-        )
+    if not is_ordered(first):
+        return _level_bars(columns, stack)
     values = {name: numbers_of(column) for name, column in columns.items()}
-    edges = bin_edges(np.concatenate(list(values.values())))
+    edges = _bin_edges(np.concatenate(list(values.values())), grain_of(next(iter(values.values()))))
     traces = [
         {
             "type": "bar",
@@ -185,11 +185,10 @@ def histogram(
 
 def apart(chart: go.Figure) -> list[go.Figure]:
     """Each series of a histogram as a chart of its own, all on the same axes."""
-    top = max(1, *(trace.y.max() for trace in chart.data)) * 1.05
-    return [
-        go.Figure([trace], chart.layout).update_layout(showlegend=False, yaxis_range=[0, top])
-        for trace in chart.data
-    ]
+    along = "x" if chart.data[0].orientation == "h" else "y"
+    top = max(trace[along].max(initial=1) for trace in chart.data) * 1.05
+    look = {"showlegend": False, f"{along}axis_range": [0, top]}
+    return [go.Figure([trace], chart.layout).update_layout(**look) for trace in chart.data]
 
 
 def boxes(spreads: Mapping[Any, Spread], series: str, value: str = "Value") -> go.Figure:
@@ -228,7 +227,7 @@ def points(
 ) -> dict[str, Any]:
     """A scatter of a table's two or three columns. Hovering gives the row's number."""
     trace = {axis: rows.iloc[:, at].to_numpy() for at, axis in enumerate("xyz"[: rows.shape[1]])}
-    solid, values = rows.shape[1] == 3, ", ".join(f"%{{{axis}:.4~r}}" for axis in trace)
+    solid, values = rows.shape[1] == 3, ", ".join(f"%{{{axis}:.7~r}}" for axis in trace)
     return trace | {
         "type": "scatter3d" if solid else "scatter" if len(rows) <= 1000 else "scattergl",
         "mode": "markers",

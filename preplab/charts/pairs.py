@@ -10,8 +10,8 @@ from preplab.charts import figures
 from preplab.charts.axes import Axis, axes
 from preplab.runtime.words import count
 from preplab.stats.groups import Groups, cross_counts, groups_of, groups_to_draw, has_few_values
-from preplab.stats.profile import is_ordered, numbers_of, spread_of
-from preplab.stats.values import DAY, GAP, value_text
+from preplab.stats.profile import grain_of, is_ordered, numbers_of, spread_of
+from preplab.stats.values import GAP, value_text
 
 CELLS = (90, 60)
 MOST_POINTS, MOST_LONELY, AT_EACH_END = 10_000, 800, 10
@@ -37,10 +37,8 @@ def _cells(axis: Axis, rows: np.ndarray, cells: int) -> tuple[np.ndarray, np.nda
     places = axis.places[rows]
     low, high = places.min(), places.max()
     step = high / cells - low / cells or 1.0
-    if not (np.floor(places[:1000]) < places[:1000]).any():
-        # Equally many whole numbers or days in each cell, or the shades would be striped.
-        unit = DAY if axis.dated and not (places[:1000] % DAY).any() else 1
-        step, low = np.ceil(step / unit) * unit, low - unit / 2
+    if grain := grain_of(places):  # Equally many in each cell, or the shades would be striped.
+        step, low = np.ceil(step / grain) * grain, low - grain / 2
     codes = (places / step - low / step).astype(np.intp)
     return codes, low + step * (np.arange(codes.max() + 1) + 0.5)
 

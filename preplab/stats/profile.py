@@ -52,6 +52,20 @@ def sorted_numbers(column: pd.Series) -> np.ndarray:
     return values[: np.searchsorted(values, np.nan)]
 
 
+def grain_of(values: np.ndarray) -> float:
+    """The step between the values that a column can have, as for counts or days, or else 0.
+
+    Only some values are looked at: the ends, the first, and others from all over.
+    """
+    ends = [np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)]
+    some = np.unique(np.r_[ends, values[:1000], values[:: len(values) // 1000 + 1]])
+    steps = np.diff(some[~np.isnan(some)])
+    if not len(steps) or steps.max() / 1e6 > steps.min():
+        return 0.0
+    multiples = steps / steps.min()
+    return float(steps.min()) if np.abs(multiples - multiples.round()).max() < 1e-3 else 0.0
+
+
 def _bar_ends(scaled: np.ndarray, unit: float) -> np.ndarray:
     """Up to 16 bars. Each has equally many whole numbers, or the bars would zigzag."""
     span = float(scaled[-1] - scaled[0]) * unit

@@ -45,9 +45,25 @@ def test_bars_stand_where_numpy_puts_them():
     assert list(bars.y) == list(counts) and bars.x == pytest.approx(edges[1:] - np.diff(edges) / 2)
 
 
-def test_evenly_spread_whole_numbers_give_level_bars():
-    bars = figures.histogram({"Before": pd.Series(np.arange(99.0))}, "x").data[0]
-    assert set(bars.y) == {3}
+@pytest.mark.parametrize(
+    "values",
+    [np.arange(99.0), (np.arange(99) - 49) / 28.577, pd.date_range("2020", periods=99)],
+    ids=["whole", "scaled", "days"],
+)
+def test_evenly_spread_values_give_level_bars(values):
+    assert set(figures.histogram({"Before": pd.Series(values)}, "x").data[0].y) == {3}
+
+
+def test_levels_side_by_side_share_their_scale():
+    levels = pd.Series(list("aaaab"))
+    before, after = figures.apart(figures.histogram({"Before": levels, "After": levels[3:]}, "x"))
+    assert lengths(after, "After") == {"a": 1, "b": 1}
+    assert before.layout.xaxis.range == after.layout.xaxis.range == (0, 4 * 1.05)
+
+
+def test_hovering_gives_a_count_in_full():
+    counts, shares = figures.bars(pd.DataFrame({"n": [123_456], "p": [1 / 3]}), "x").data
+    assert counts.hovertemplate.endswith("%{x:,}") and shares.hovertemplate.endswith(".4~r}")
 
 
 def test_a_later_series_is_not_cut_to_the_range_of_the_first():
