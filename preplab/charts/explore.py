@@ -9,6 +9,7 @@ from preplab.charts import distributions, figures, pairs
 from preplab.runtime.names import unique_names
 from preplab.runtime.words import count, quote
 from preplab.stats import associations
+from preplab.stats.groups import as_classes
 from preplab.stats.snapshot import Snapshot
 
 NAMED_IN_MAP, MOST_IN_MAP = 25, 300
@@ -34,7 +35,7 @@ def size(data: Snapshot, is_split: bool) -> str:
 def column_chart(data: Snapshot, name: str, log: bool = False) -> go.Figure | None:
     values = data.frame[name]
     if name == data.target and data.classes:
-        return distributions.distribution(pairs.as_classes(values), log)
+        return distributions.distribution(as_classes(values), log)
     words = data.types[name] == "text" and distributions.common_words(values, data.seed, log)
     return words or distributions.distribution(values, log)
 

@@ -18,7 +18,7 @@ from preplab.stats.values import GAP
 # Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
 BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"
 SERIES = {"Before": BEFORE, "Training": BEFORE, "After": AFTER, "New": AFTER, "Filled": AFTER}
-CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6", NEUTRAL]
+CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6"]
 FAINT = "rgba(138,147,160,0.12)"
 DIVERGING = [[0, BEFORE], [0.5, "#EEF1F5"], [1, AFTER]]
 POINTS = 3000
@@ -223,7 +223,7 @@ def sampled(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, str]:
 
 
 def points(
-    rows: pd.DataFrame, paint: Any, name: str | None = None, **marker: Any
+    rows: pd.DataFrame, color: Any, name: str | None = None, **marker: Any
 ) -> dict[str, Any]:
     """A scatter of a table's two or three columns. Hovering gives the row's number."""
     trace = {axis: rows.iloc[:, at].to_numpy() for at, axis in enumerate("xyz"[: rows.shape[1]])}
@@ -233,34 +233,9 @@ def points(
         "mode": "markers",
         "customdata": (rows.index + 1).to_numpy(),
         "hovertemplate": f"Row %{{customdata}}: {values}<extra></extra>",
-        "marker": {"color": paint, "size": 3 if solid else 5, "opacity": 0.7, **marker},
-        **({"name": safe(name)} if name is not None else {}),
+        "marker": {"color": color, "size": 3 if solid else 5, "opacity": 0.7, **marker},
+        **({"showlegend": False} if name is None else {"name": safe(name)}),
     }
-
-
-def points_by_target(rows: pd.DataFrame, target: pd.Series | None, classes: bool) -> list[dict]:
-    if target is None:
-        return [points(rows, AFTER)]
-    if not classes:
-        scale = {
-            "colorscale": [[0, BEFORE], [1, AFTER]],
-            "cmin": target.quantile(0.02),
-            "cmax": target.quantile(0.98),
-        }
-        bar = colour_bar(str(target.name))
-        known = target.notna()
-        traces = [points(rows[known], target[known].to_numpy(), colorbar=bar, **scale)]
-        if known.all():
-            return traces
-        return [traces[0] | {"name": "Known"}, points(rows[~known], NEUTRAL, GAP)]
-    labels = class_names(target)
-    common = labels.value_counts().index
-    top = common if len(common) <= len(CLASSES) else common[: len(CLASSES) - 1]
-    traces = [
-        points(rows[labels == name], CLASSES[at], name) for at, name in enumerate(sorted(top))
-    ]
-    rest = ~labels.isin(top)
-    return [*traces, *([points(rows[rest], NEUTRAL, "(others)")] if rest.any() else [])]
 
 
 def class_names(target: pd.Series) -> pd.Series:

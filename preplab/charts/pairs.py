@@ -8,14 +8,20 @@ import plotly.graph_objects as go
 
 from preplab.charts import figures
 from preplab.charts.axes import Axis, axes
+from preplab.charts.colouring import by_colour, classes_of
 from preplab.runtime.words import count
-from preplab.stats.groups import Groups, cross_counts, groups_of, groups_to_draw, has_few_values
-from preplab.stats.profile import grain_of, is_ordered, numbers_of, spread_of
-from preplab.stats.values import GAP, value_text
+from preplab.stats.groups import (
+    Groups,
+    as_classes,
+    cross_counts,
+    groups_of,
+    groups_to_draw,
+)
+from preplab.stats.profile import grain_of, is_ordered, spread_of
 
 CELLS = (90, 60)
 MOST_POINTS, MOST_LONELY, AT_EACH_END = 10_000, 800, 10
-MOST_GROUPS, MOST_CLASSES = 12, 7
+MOST_GROUPS = 12
 # See-through, so that few rows are faint on light and on dark.
 SHADES = [[0, "rgba(76,143,214,0.22)"], [1, "rgba(76,143,214,1)"]]
 BEHIND_BOXES = [[0, "rgba(76,143,214,0.12)"], [1, "rgba(76,143,214,0.5)"]]
@@ -135,36 +141,7 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
 
     if colour is None:
         return [dots(slice(None), color=figures.BEFORE)]
-    if not is_ordered(colour) or has_few_values(colour, MOST_CLASSES):
-        groups = groups_to_draw(colour, MOST_CLASSES if is_ordered(colour) else MOST_CLASSES - 1)
-        return [
-            dots(groups.codes[rows] == at, name, color=paint)
-            for at, (name, paint) in enumerate(zip(groups.names, _paints(groups), strict=True))
-        ]
-    shades = numbers_of(colour)[rows]
-    known = ~np.isnan(shades)
-    scale = _colour_scale(colour)
-    gaps = [] if known.all() else [dots(~known, GAP, color=figures.NEUTRAL)]
-    return [*gaps, dots(known, color=shades[known], **scale)]
-
-
-def _paints(groups: Groups) -> list[str]:
-    """A colour for each group, and grey for gaps."""
-    return [
-        figures.NEUTRAL if name == GAP else figures.CLASSES[at % len(figures.CLASSES)]
-        for at, name in enumerate(groups.names)
-    ]
-
-
-def _colour_scale(colour: pd.Series) -> dict[str, Any]:
-    percentiles = spread_of(colour).percentiles
-    low, high = percentiles[[2, 98] if percentiles[2] < percentiles[98] else [0, 100]]
-    bar = figures.colour_bar(str(colour.name))
-    if colour.dtype.kind == "M":
-        marks = np.linspace(low, high, 4)
-        bar |= {"tickvals": marks, "ticktext": [value_text(m, True)[:10] for m in marks]}
-    scale = [[0, figures.BEFORE], [1, figures.AFTER]]
-    return {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
+    return [dots(part.rows, part.name, **part.marker) for part in by_colour(colour, rows)]
 
 
 def _medians(x: Axis, y: Axis, rows: np.ndarray, kind: str) -> dict:
@@ -229,12 +206,12 @@ def pair(
 
 def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
     groups = groups_to_draw(values, 10 if is_ordered(values) else MOST_GROUPS)
-    classes = groups_to_draw(target, MOST_CLASSES - 1)
+    classes, paints = classes_of(target)
     counts = cross_counts(groups, classes)
     sizes = counts.sum(axis=1)
     shares = pd.DataFrame(counts / sizes[:, None], groups.names)
     chart = figures.bars(shares, f"Share of {target.name}", most=len(shares), barmode="stack")
-    for bars, name, paint in zip(chart.data, classes.names, _paints(classes), strict=True):
+    for bars, name, paint in zip(chart.data, classes.names, paints, strict=True):
         bars.update(name=figures.safe(name, 20), marker_color=paint, customdata=sizes)
         labels = [f"{share:.0%}" if share >= 0.12 else "" for share in bars.x]
         bars.update(text=labels, textposition="inside", insidetextanchor="middle", textangle=0)
@@ -242,14 +219,6 @@ def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
         bars.hovertemplate = "%{hovertext}: %{x:.1%} of %{customdata:,} rows"
     chart.layout.yaxis.title.text = figures.safe(values.name)
     return chart.update_layout(xaxis_tickformat=".0%", showlegend=True)
-
-
-def as_classes(target: pd.Series) -> pd.Series:
-    """Classes that are written as numbers, as levels."""
-    if not is_ordered(target):
-        return target
-    levels = target.astype("category")
-    return levels.cat.rename_categories([str(v).removesuffix(".0") for v in levels.cat.categories])
 
 
 def relation(

@@ -5,10 +5,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
+from preplab.charts.colouring import by_colour
 from preplab.charts.previews import tense
 from preplab.engine.run import StepRun
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, join, listing, quote
+from preplab.stats.groups import as_classes
 from preplab.steps.pca import Pca, Spectrum
 from preplab.steps.routes import steps_of
 
@@ -107,10 +109,12 @@ def colour_choices(step: StepRun[Pca]) -> list[str]:
     return list(dict.fromkeys([*filter(None, [step.run.roles.target]), *names]))
 
 
-def _has_classes(step: StepRun[Pca], name: str | None) -> bool:
-    if name is None or name == step.run.roles.target:
-        return bool(step.run.roles.classes)
-    return step.run.table.columns[name].type != "number"
+def _points(step: StepRun[Pca], rows: pd.DataFrame, colour: str | None) -> list[dict]:
+    if colour is None:
+        return [figures.points(rows, figures.AFTER)]
+    values, roles = step.run.table.frame[colour].loc[rows.index], step.run.roles
+    parts = by_colour(as_classes(values) if colour == roles.target and roles.classes else values)
+    return [figures.points(rows[part.rows], name=part.name, **part.marker) for part in parts]
 
 
 def scores(
@@ -119,8 +123,8 @@ def scores(
     """Rows on two or three components. With `arrows`, a biplot of the strongest columns."""
     spectrum, _, outputs = _fitted(step)
     rows, note = figures.sampled(step.after.features[axes], step.run.recipe.seed)
-    values = step.run.table.frame[colour].loc[rows.index] if colour else None
-    traces = figures.points_by_target(rows, values, _has_classes(step, colour))
+    traces = _points(step, rows, colour)
+    has_legend = any("name" in trace for trace in traces)
     titles = [f"{axis} ({spectrum.shares[outputs.index(axis)]:.1%})" for axis in axes]
     if len(axes) == 3:
         scene = {
@@ -134,10 +138,11 @@ def scores(
             scene=scene
             | {"camera": {"eye": {"x": 1.5, "y": 1.5, "z": 0.8}, "center": {"z": -0.2}}},
             height=390,
+            showlegend=has_legend,
             xaxis={"visible": False},
             yaxis={"visible": False},
         )
-    chart = figures.figure(traces, titles[0], titles[1], note, height=380)
+    chart = figures.figure(traces, titles[0], titles[1], note, height=380, showlegend=has_legend)
     if not arrows:
         return chart
     weights = _loadings(step)[axes]

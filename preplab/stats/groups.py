@@ -41,6 +41,14 @@ def groups_to_draw(column: pd.Series, most: int) -> Groups:
     return groups if places is None else groups.in_order(places)
 
 
+def as_classes(target: pd.Series) -> pd.Series:
+    """Classes that are written as numbers, as levels."""
+    if not is_ordered(target):
+        return target
+    levels = target.astype("category")
+    return levels.cat.rename_categories([str(v).removesuffix(".0") for v in levels.cat.categories])
+
+
 def _levels(column: pd.Series, most: int) -> Groups:
     levels = pd.Categorical(column)
     codes = levels.codes.astype(np.intp) + 1  # Gaps come first here.

@@ -7,7 +7,7 @@ import pytest
 from preplab.charts import figures, pairs
 from preplab.charts.distributions import distribution
 from preplab.stats.profile import spread_of
-from tests.charts.reading import cells, dots, heights, labels, lengths, note, series, titles
+from tests.charts.reading import cells, heights, labels, lengths, note, series, titles
 from tests.helpers import normal
 
 
@@ -90,14 +90,6 @@ def test_a_rule_on_a_log_axis_has_its_label_at_the_line():
     assert rule["shapes"][0]["x0"] == 100 and rule["annotations"][0]["x"] == 2
 
 
-def test_rare_classes_share_a_colour_and_no_row_is_lost():
-    target = pd.Series([*"abcdefg" * 2, "y", "z"])
-    chart = figures.figure(figures.points_by_target(normal(16, 2), target, True), "", "")
-    assert [trace.name for trace in chart.data] == [*"abcdefg", "(others)"]
-    assert list(dots(series(chart, "b"))) == [2, 9]
-    assert list(dots(series(chart, "(others)"))) == [15, 16]
-
-
 def test_classes_that_are_numbers_keep_their_own_names():
     names = figures.class_names(pd.Series([1.0, 1.5, 10.0, None]))
     assert list(names) == ["1", "1.5", "10", "(gap)"]
@@ -139,10 +131,3 @@ def test_the_toolbar_has_room_beside_legends_and_colour_bars():
     assert (layout.modebar.orientation, layout.legend.x, layout.legend.xanchor) == ("v", 1, "right")
     assert layout.margin.r >= figures.TOOLBAR
     assert figures.heat_map(pd.DataFrame([[1.0]]), "r").data[0].colorbar.xpad >= figures.TOOLBAR
-
-
-@pytest.mark.parametrize(("classes", "last"), [(8, "h"), (9, "(others)")])
-def test_a_single_class_is_never_called_the_others(classes, last):
-    target = pd.Series(list("abcdefghi"[:classes]))
-    rows = pd.DataFrame({"x": range(classes), "y": range(classes)})
-    assert figures.points_by_target(rows, target, True)[-1]["name"] == last

@@ -82,7 +82,7 @@ def test_scores_lie_on_the_chosen_axes_in_their_own_class(step):
 
 def test_a_number_colours_scores_on_a_scale_and_its_gaps_apart(step):
     assert pca.colour_choices(step)[:2] == ["kind", "mean radius"]
-    known, gaps = pca.scores(step, ["PC1", "PC2"], "age").data
+    gaps, known = pca.scores(step, ["PC1", "PC2"], "age").data
     assert list(known.marker.color) == list(TRAIN["age"][1:])
     assert known.x == approx(SCORES[1:, 0]) and known.marker.colorbar.title.text == "age"
     assert gaps.name == "(gap)" and list(dots(gaps)) == [101]
