@@ -13,11 +13,9 @@ from preplab.stats.groups import as_classes
 from preplab.stats.snapshot import Snapshot
 
 NAMED_IN_MAP, MOST_IN_MAP = 25, 300
-# See-through, and slow to start, so that only strong ties catch the eye on light and on dark.
+# Slow to start, so that only strong ties catch the eye.
 STRENGTHS = [
-    [0, "rgba(138,147,160,0.05)"],
-    [0.4, "rgba(76,143,214,0.22)"],
-    [1, "rgba(36,120,220,1)"],
+    [at, figures.tint(figures.BEFORE, opacity)] for at, opacity in ((0, 0.03), (0.4, 0.2), (1, 0.9))
 ]
 RANKING_HELP = (
     "Strength runs from 0, for a column that alone says nothing about the target, to 1, for one "
@@ -99,17 +97,18 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         "colorscale": STRENGTHS,
         "colorbar": figures.colour_bar("Strength"),
         "hovertemplate": "%{y} · %{x}: %{z:.2f}<extra></extra>",
-        "texttemplate": "%{z:.2f}" if len(table) <= 10 else "",
     }
+    labels = [figures.cell_labels(strengths, ".2f", names, names)] if len(table) <= 10 else []
+    ends = [-0.5, len(table) - 0.5]
     axis = {"type": "category", "showgrid": False, "tickfont": {"size": 11}}
     every_name = {"dtick": 1} if len(table) <= NAMED_IN_MAP else {}
     return figures.figure(
-        [cells],
+        [cells, *labels],
         "",
         "",
         note,
-        xaxis=axis | every_name | {"tickangle": -45},
-        yaxis=axis | every_name | {"autorange": "reversed"},
+        xaxis=axis | every_name | {"tickangle": -45, "range": ends},
+        yaxis=axis | every_name | {"range": ends[::-1]},
         height=435,
         margin={"l": 8, "r": figures.TOOLBAR, "t": 4, "b": 4},
     )

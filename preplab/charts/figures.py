@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from preplab.portable.sampling import sample_rows
 from preplab.runtime.levels import level_counts
@@ -20,7 +21,6 @@ BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"
 SERIES = {"Before": BEFORE, "Training": BEFORE, "After": AFTER, "New": AFTER, "Filled": AFTER}
 CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6"]
 FAINT = "rgba(138,147,160,0.12)"
-DIVERGING = [[0, BEFORE], [0.5, "#EEF1F5"], [1, AFTER]]
 POINTS = 3000
 MOST_BARS, BINS = 20, 40
 HEIGHT = 330
@@ -30,6 +30,11 @@ TOOLBAR = 32  # The width of plotly's upright toolbar, which has the right margi
 def safe(text: object, limit: int = 34) -> str:
     """The user's text, such that plotly shows it as typed."""
     return html.escape(shorten(str(text), limit), quote=False).replace("%{", "&#37;{")
+
+
+def tint(paint: str, opacity: float) -> str:
+    """A colour that lets the page through, and so is as faint on dark as on light."""
+    return "rgba({},{},{},{})".format(*hex_to_rgb(paint), opacity)
 
 
 def colour(name: str, place: int = 0) -> str:
@@ -243,33 +248,43 @@ def class_names(target: pd.Series) -> pd.Series:
     return (names.str.removesuffix(".0") if target.dtype == "float64" else names).fillna(GAP)
 
 
+def cell_labels(values: np.ndarray, form: str, xs: Sequence[Any], ys: Sequence[Any]) -> dict:
+    """A heat map's numbers in the page's own ink.
+
+    Plotly would choose black or white by each cell's colour, as if it lay on white.
+    """
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": np.tile(xs, len(ys)),
+        "y": np.repeat(ys, len(xs)),
+        "text": [format(value, form) for value in values.ravel()],
+        "textfont": {"size": 11},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
 def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
     """For values from -1 to 1."""
-    names = [[f"{safe(row)} · {safe(column)}" for column in table] for row in table.index]
-    trace = {
+    values, places = table.to_numpy(), [range(size) for size in table.shape[::-1]]
+    # Colours are blended channel by channel, so each side fades within its own hue.
+    sides = [(0, BEFORE, 0.8), (0.5, BEFORE, 0.03), (0.5, AFTER, 0.03), (1, AFTER, 0.8)]
+    cells = {
         "type": "heatmap",
-        "z": table.to_numpy().round(3),
-        "zmin": -1,
-        "zmax": 1,
-        "text": names,
-    }
-    trace |= {
-        "colorscale": DIVERGING,
+        **{"z": values.round(3), "zmin": -1, "zmax": 1, "xgap": 1, "ygap": 1},
+        "text": [[f"{safe(row)} · {safe(column)}" for column in table] for row in table.index],
+        "colorscale": [[at, tint(paint, opacity)] for at, paint, opacity in sides],
+        "colorbar": colour_bar(value),
         "hovertemplate": "%{text}: %{z}<extra></extra>",
-        "xgap": 1,
-        "ygap": 1,
     }
-    trace |= {"colorbar": colour_bar(value)}
-    if max(table.shape) <= 10:
-        trace["texttemplate"] = "%{z:.2f}"
-    rows = ticks(table.index, 24) | {"autorange": "reversed"}
-    height = min(420, max(300, 70 + 17 * len(table)))
+    labels = [cell_labels(values, "z.2f", *places)] if max(table.shape) <= 10 else []
     return figure(
-        [trace],
+        [cells, *labels],
         "",
         "",
         note,
-        xaxis=ticks(table.columns, 16) | {"side": "top"},
-        yaxis=rows,
-        height=height,
+        xaxis=ticks(table.columns, 16) | {"side": "top", "range": [-0.5, table.shape[1] - 0.5]},
+        yaxis=ticks(table.index, 24) | {"range": [len(table) - 0.5, -0.5]},
+        height=min(420, max(300, 70 + 17 * len(table))),
     )

@@ -21,13 +21,12 @@ from preplab.stats.profile import grain_of, is_ordered, spread_of
 
 CELLS = (90, 60)
 MOST_POINTS, MOST_LONELY, AT_EACH_END = 10_000, 800, 10
-MOST_GROUPS = 12
-# See-through, so that few rows are faint on light and on dark.
-SHADES = [[0, "rgba(76,143,214,0.22)"], [1, "rgba(76,143,214,1)"]]
-BEHIND_BOXES = [[0, "rgba(76,143,214,0.12)"], [1, "rgba(76,143,214,0.5)"]]
-BEHIND_TEXT = [[0, "#EEF1F5"], [1, figures.BEFORE]]
+MOST_GROUPS, MOST_LABELLED = 12, 15
+SHADES = [figures.tint(figures.BEFORE, 0.22), figures.BEFORE]
+BEHIND_BOXES = [figures.tint(figures.BEFORE, opacity) for opacity in (0.12, 0.5)]
+BEHIND_TEXT = [figures.tint(figures.BEFORE, opacity) for opacity in (0.04, 0.8)]
+GREYS = [figures.tint(figures.NEUTRAL, opacity) for opacity in (0.15, 0.6)]
 INK = "#10151C"  # It can be read on every class's colour.
-GREYS = [[0, "rgba(138,147,160,0.15)"], [1, "rgba(138,147,160,0.6)"]]
 
 
 def _ends(values: np.ndarray) -> np.ndarray:
@@ -97,20 +96,18 @@ def _boxes(x: Axis, y: Axis, rows: np.ndarray, paint: str) -> dict:
     }
 
 
-def _counts(across: Groups, up: Groups) -> dict:
+def _counts(across: Groups, up: Groups) -> list[dict]:
     counts = cross_counts(up, across)
-    return {
+    cells = {
         "type": "heatmap",
-        "z": counts,
-        "zmin": 0,
+        **{"z": counts, "zmin": 0, "xgap": 2, "ygap": 2},
         "colorscale": BEHIND_TEXT,
         "showscale": False,
-        "texttemplate": "%{z:,}" if len(across.names) <= 15 else "",
-        "textfont": {"size": 12},
         "hovertemplate": "%{z:,} rows<extra></extra>",
-        "xgap": 2,
-        "ygap": 2,
     }
+    if len(across.names) > MOST_LABELLED:
+        return [cells]
+    return [cells, figures.cell_labels(counts, ",", range(len(across.names)), range(len(up.names)))]
 
 
 def _scatter_type(x: Axis, y: Axis, rows: np.ndarray) -> str:
@@ -177,7 +174,7 @@ def pair(
         return None
     traces, notes, drawn = [], [], rows
     if x.groups and y.groups and colour is None:
-        traces, drawn = [_counts(x.groups, y.groups)], rows[:0]
+        traces, drawn = _counts(x.groups, y.groups), rows[:0]
     elif len(rows) > MOST_POINTS:
         shades, drawn = _density(x, y, rows)
         traces = [shades if colour is None else shades | {"colorscale": GREYS}]
