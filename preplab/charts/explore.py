@@ -21,7 +21,8 @@ RANKING_HELP = (
     "Strength runs from 0, for a column that alone says nothing about the target, to 1, for one "
     "that gives it away. Curves, seasons and gaps count too."
 )
-MAP_HELP = "Strength runs from 0, for unrelated columns, to 1, where one follows from the other."
+MAP_HELP = "Strength runs from 0, where no tie was found, to 1, where one follows from the other."
+BLIND_SPOT = "Two numbers score by rising or falling together, so a U or a season can score 0."
 
 
 def size(data: Snapshot, is_split: bool) -> str:
@@ -61,7 +62,7 @@ def no_taller(chart: go.Figure | None, height: int) -> go.Figure | None:
     return chart.update_layout(height=max(height, needed), margin_t=top)
 
 
-def map_basis(data: Snapshot) -> str:
+def _map_basis(data: Snapshot) -> str:
     """What the associations leave out, if anything."""
     found, notes = associations.associations(data), []
     if found.rows < len(data.frame):
@@ -80,7 +81,9 @@ def association_map(
         return None
     table = found.side_by_side(found.closest(most, around))
     shown = f"The {len(table):,} most closely tied of {len(found.strength):,} columns."
-    notes = [shown if len(table) < len(found.strength) else "", map_basis(data)]
+    notes = [shown if len(table) < len(found.strength) else "", _map_basis(data)]
+    if sum(data.types[name] in ("number", "date") for name in table) > 1:
+        notes.append(BLIND_SPOT)
     if len(table) > NAMED_IN_MAP:
         notes.append("Drag a box to zoom in until every name shows.")
     return _strength_map(table, " ".join(filter(None, notes)))

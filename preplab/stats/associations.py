@@ -27,7 +27,7 @@ MOST_PAIRS = 200
 
 @dataclass(frozen=True)
 class Associations:
-    """`strength` runs from 0 to 1. `direction` is 1 or -1 between numbers or dates, and else 0.
+    """`strength` runs from 0 to 1. `direction` is 1 or -1 between tied numbers or dates, else 0.
 
     Constant columns are left out. `rows` says how many were used.
     """
@@ -115,6 +115,7 @@ def associate(table: pd.DataFrame, seed: int) -> Associations:
     )
     strength = np.sqrt(np.clip(share, 0, 1))
     np.fill_diagonal(strength, 1)
+    direction[strength == 0] = 0
     return Associations(pd.DataFrame(strength, list(varied), list(varied)), direction, len(sample))
 
 

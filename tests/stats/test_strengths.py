@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from preplab.charts import explore
 from preplab.stats import associations, relevance
 from preplab.stats.snapshot import snapshot
+from tests.charts.reading import note
 from tests.helpers import normal, run, shop
 
 ROWS = 600
@@ -108,3 +110,11 @@ def test_the_ranking_has_every_feature_and_nothing_else():
     found = run(shop(), target={"column": "price"}, split={})
     ranked = relevance.ranking(snapshot(found))["Column"].tolist()
     assert set(ranked[:2]) == {"area", "total"} and set(ranked) == set(found.roles.features)
+
+
+def test_a_u_is_given_no_direction_and_the_map_admits_that_it_misses_it():
+    x = np.arange(-50.0, 52)
+    data = snapshot(run(pd.DataFrame({"x": x, "u": x**2})))
+    (pair,) = associations.associations(data).pairs().itertuples()
+    assert (pair.Strength, pair.Direction) == (0, "")
+    assert "a U or a season can score 0" in note(explore.association_map(data))
