@@ -61,6 +61,11 @@ def _label(value: float) -> str:
     return "∞" if np.isinf(value) else number(value)
 
 
+def _ceiling(values: np.ndarray) -> float:
+    """Where the bar of an infinite value ends: well beyond every other."""
+    return max(INFINITE, 3 * values[np.isfinite(values)].max(initial=0))
+
+
 def _change(before: float, after: float) -> str:
     ends = [_label(before), "dropped" if np.isnan(after) else _label(after)]
     return " → ".join(dict.fromkeys(ends))
@@ -76,7 +81,7 @@ def _before_and_after(
     values = table.to_numpy()
     finite = values[np.isfinite(values) & (values > 0)]
     low = min(finite.min(initial=1), limit or np.inf) / 2
-    drawn = table.clip(low, max(INFINITE, finite.max(initial=0) * 3))
+    drawn = table.clip(low, _ceiling(values))
     line = figures.rule(limit, f" limit {number(limit)}", log=True) if limit else {}
     chart = figures.bars(drawn, f"{value} (log scale)", most=len(table), barmode="overlay", **line)
     chart.update_traces(customdata=labels, hovertemplate="%{hovertext}: %{customdata}")
@@ -172,9 +177,7 @@ def elimination_chart(step: StepRun[Select]) -> go.Figure | None:
     if not operation or not operation.dropped:
         return None
     turns = pd.Series(operation.routes[0].estimator.dropped_)
-    table = turns.clip(
-        upper=max(INFINITE, turns[np.isfinite(turns)].max() * 3 if np.isfinite(turns).any() else 0)
-    )
+    table = turns.clip(upper=_ceiling(turns.to_numpy()))
     table.index = [f"{turn}. {name}" for turn, name in enumerate(turns.index, 1)]
     line = figures.rule(operation.routes[0].estimator.threshold, " limit", log=True)
     chart = figures.bars(
