@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from preplab.charts import figures
+from preplab.charts.squeezing import Squeeze, squeeze_for
 from preplab.formula import writing
+from preplab.runtime.words import shorten
 from preplab.stats.groups import groups_to_draw, has_few_values
 from preplab.stats.levels import natural_places
 from preplab.stats.profile import is_ordered, numbers_of
@@ -54,7 +56,10 @@ class Choice:
 
 
 class Axis:
-    """Levels, and numbers with only a few values, stand at places 0, 1, 2. All else is to scale."""
+    """Levels, and numbers with only a few values, stand at places 0, 1, 2.
+
+    Other numbers are to scale, unless a few far values call for a `squeeze`.
+    """
 
     def __init__(self, values: pd.Series) -> None:
         self.values, self.name = values, str(values.name)
@@ -63,17 +68,31 @@ class Axis:
         self.groups = None if to_scale else groups_to_draw(values, MOST_LEVELS)
 
     @cached_property
-    def places(self) -> np.ndarray:
+    def numbers(self) -> np.ndarray:
+        """Each row's value, or the place of its level."""
         return self.groups.codes.astype(float) if self.groups else numbers_of(self.values)
+
+    @cached_property
+    def squeeze(self) -> Squeeze | None:
+        return None if self.groups or self.dated else squeeze_for(self.numbers)
+
+    @property
+    def title(self) -> str:
+        return f"{shorten(self.name, 40)} (squeezed)" if self.squeeze else self.name
+
+    def place(self, numbers: np.ndarray) -> np.ndarray:
+        """Where some of `numbers` are drawn."""
+        return self.squeeze.place(numbers) if self.squeeze else numbers
 
     def scattered(self, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Some rows' places, with those of one level spread so that they do not hide each other."""
-        places = self.places[rows]
+        places = self.place(self.numbers[rows])
         return places + random.uniform(-BAND, BAND, len(rows)) if self.groups else places
 
     def layout(self, upright: bool) -> dict[str, Any]:
         if not self.groups:
-            return {"type": "date" if self.dated else "linear"}
+            marks = self.squeeze.ticks() if self.squeeze else {}
+            return {"type": "date" if self.dated else "linear", **marks}
         ends = [-0.5, len(self.groups.names) - 0.5]
         first_on_top = upright and not is_ordered(self.values)
         return figures.ticks(self.groups.names, 24) | {
@@ -84,25 +103,29 @@ class Axis:
         """The values under a stretch of the axis, whose ends are as plotly reports them."""
         if self.groups:
             low, high = sorted(ends)
-            values = self.values[(self.places >= low - BAND) & (self.places <= high + BAND)]
+            values = self.values[(self.numbers >= low - BAND) & (self.numbers <= high + BAND)]
             return Choice(self.name, sorted(values.dropna().unique().tolist()), values.hasnans)
         if self.dated:
             first, last = sorted(map(pd.Timestamp, ends))
             unit = "D" if last - first > pd.Timedelta(days=60) else "s"
             return Range(self.name, first.floor(unit), last.ceil(unit))
-        # No hand is finer than a thousandth of the box, and round ends make a readable filter.
         low, high = sorted(map(float, ends))
-        digits = 2 - int(np.floor(np.log10(high - low))) if high > low else 15
-        return Range(self.name, round(low, digits), round(high, digits))
+        return Range(self.name, *(self._rounded(end, (high - low) / 100) for end in (low, high)))
+
+    def _rounded(self, place: float, reach: float) -> float:
+        """A round value within reach of a place. It makes a readable filter."""
+        places = np.array([place, place + reach])
+        value, further = (self.squeeze.value(places) if self.squeeze else places).tolist()
+        return round(value, -int(np.floor(np.log10(further - value))) if further > value else 15)
 
 
 def axes(x: pd.Series, y: pd.Series) -> tuple[Axis, Axis]:
     """Levels with no order of their own take that of a number's median, to show a trend."""
     both = Axis(x), Axis(y)
-    for levels, numbers in (both, both[::-1]):
-        if not levels.groups or is_ordered(levels.values) or numbers.groups:
+    for levels, amounts in (both, both[::-1]):
+        if not levels.groups or is_ordered(levels.values) or amounts.groups:
             continue
         if natural_places(levels.groups.names) is None:
-            medians = pd.Series(numbers.places).groupby(levels.groups.codes).median()
+            medians = pd.Series(amounts.numbers).groupby(levels.groups.codes).median()
             levels.groups = levels.groups.in_order(np.argsort(medians.to_numpy(), kind="stable"))
     return both

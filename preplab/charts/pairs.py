@@ -18,6 +18,7 @@ from preplab.stats.groups import (
     groups_to_draw,
 )
 from preplab.stats.profile import grain_of, is_ordered, spread_of
+from preplab.stats.values import number_text
 
 CELLS = (90, 60)
 MOST_POINTS, MOST_LONELY, AT_EACH_END = 10_000, 800, 10
@@ -39,7 +40,7 @@ def _cells(axis: Axis, rows: np.ndarray, cells: int) -> tuple[np.ndarray, np.nda
     """The cell of each of these rows along an axis, and the cells' middles."""
     if axis.groups:
         return axis.groups.codes[rows].astype(np.intp), np.arange(len(axis.groups.names))
-    places = axis.places[rows]
+    places = axis.place(axis.numbers[rows])
     low, high = places.min(), places.max()
     step = high / cells - low / cells or 1.0
     if grain := grain_of(places):  # Equally many in each cell, or the shades would be striped.
@@ -56,7 +57,7 @@ def _density(x: Axis, y: Axis, rows: np.ndarray) -> tuple[dict, np.ndarray]:
     rising = np.sort(counts)
     too_many = rising[np.cumsum(rising) > MOST_LONELY][0]
     apart = [rows[(counts < too_many)[cell]]]
-    apart += [rows[_ends(axis.places[rows])] for axis in (x, y) if not axis.groups]
+    apart += [rows[_ends(axis.numbers[rows])] for axis in (x, y) if not axis.groups]
     grid = counts.reshape(len(ys), len(xs))
     shades = {
         "type": "heatmap",
@@ -76,11 +77,11 @@ def _density(x: Axis, y: Axis, rows: np.ndarray) -> tuple[dict, np.ndarray]:
 
 
 def _boxes(x: Axis, y: Axis, rows: np.ndarray, paint: str) -> dict:
-    levels, numbers = (x, y) if x.groups else (y, x)
-    by_level = pd.Series(numbers.places[rows]).groupby(levels.places[rows].astype("int16"))
+    levels, amounts = (x, y) if x.groups else (y, x)
+    by_level = pd.Series(amounts.numbers[rows]).groupby(levels.numbers[rows].astype("int16"))
     spreads = {place: spread_of(values) for place, values in by_level}
-    cuts = np.array([spread.percentiles for spread in spreads.values()])
-    whiskers = np.array([spread.whiskers for spread in spreads.values()])
+    cuts = amounts.place(np.array([spread.percentiles for spread in spreads.values()]))
+    whiskers = amounts.place(np.array([spread.whiskers for spread in spreads.values()]))
     return {
         "type": "box",
         "orientation": "v" if x.groups else "h",
@@ -90,7 +91,8 @@ def _boxes(x: Axis, y: Axis, rows: np.ndarray, paint: str) -> dict:
         "width": 0.7,
         "line": {"color": paint, "width": 1.5},
         "fillcolor": figures.FAINT,
-        "hoverinfo": "y" if x.groups else "x",
+        # Plotly would tell the places, which on a squeezed axis are not the values.
+        "hoverinfo": "skip" if amounts.squeeze else "y" if x.groups else "x",
         "showlegend": False,
         "zorder": 1,
     }
@@ -115,11 +117,22 @@ def _scatter_type(x: Axis, y: Axis, rows: np.ndarray) -> str:
     return "scattergl" if len(rows) > figures.POINTS and not (x.groups or y.groups) else "scatter"
 
 
+def _told(x: Axis, y: Axis, across: np.ndarray, up: np.ndarray) -> tuple[list[str], dict]:
+    """How hovering names the values of points, and the fields that hold those of squeezed axes."""
+    told, fields = [], {}
+    for axis, values, place, spare in (x, across, "x", "text"), (y, up, "y", "hovertext"):
+        if axis.squeeze:
+            fields[spare] = np.array([number_text(value, 7) for value in values], object)
+        if not axis.groups:
+            told.append(f"%{{{spare if axis.squeeze else place}}}")
+    return told, fields
+
+
 def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: int) -> list[dict]:
     random = np.random.default_rng(seed)
     across, up = x.scattered(rows, random), y.scattered(rows, random)
     numbers = x.values.index[rows].to_numpy() + 1
-    told = [f"%{{{name}}}" for name, axis in (("x", x), ("y", y)) if not axis.groups]
+    told, texts = _told(x, y, x.numbers[rows], y.numbers[rows])
     hover = ": ".join(filter(None, ["Row %{customdata}", ", ".join(told)]))
     look = {"size": 5, "opacity": 0.7} if len(rows) <= 2000 else {"size": 4, "opacity": 0.5}
 
@@ -130,6 +143,7 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
             "x": across[chosen],
             "y": up[chosen],
             "customdata": numbers[chosen],
+            **{key: values[chosen] for key, values in texts.items()},
             "hovertemplate": f"{hover}<extra></extra>",
             "marker": look | marker,
             "unselected": {"marker": {"opacity": 0.25}},
@@ -142,17 +156,19 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
 
 
 def _medians(x: Axis, y: Axis, rows: np.ndarray, kind: str) -> dict:
-    both = pd.DataFrame({"x": x.places[rows], "y": y.places[rows]})
+    both = pd.DataFrame({"x": x.numbers[rows], "y": y.numbers[rows]})
     groups = groups_of(both["x"], int(np.clip(len(rows) // 30, 2, 24)))
-    middles = both.groupby(groups.codes).median()
+    across, up = both.groupby(groups.codes).median().to_numpy().T
+    told, texts = _told(x, y, across, up)
     return {
         "type": kind,
         "mode": "lines",
         "name": "Median",
-        "x": middles["x"].to_numpy(),
-        "y": middles["y"].to_numpy(),
+        "x": x.place(across),
+        "y": y.place(up),
+        **texts,
         "line": {"color": figures.AFTER, "width": 2.5},
-        "hovertemplate": "Median near %{x}: %{y}<extra></extra>",
+        "hovertemplate": f"Median near {': '.join(told)}<extra></extra>",
     }
 
 
@@ -169,7 +185,7 @@ def pair(
     points, so it adds a sample of the other rows. `trend` adds a line of medians.
     """
     x, y = axes(across, up)
-    rows = np.flatnonzero(~np.isnan(x.places) & ~np.isnan(y.places))
+    rows = np.flatnonzero(~np.isnan(x.numbers) & ~np.isnan(y.numbers))
     if not len(rows):
         return None
     traces, notes, drawn = [], [], rows
@@ -192,8 +208,10 @@ def pair(
         traces.append(_medians(x, y, rows, _scatter_type(x, y, drawn)))
     if left_out := len(x.values) - len(rows):
         notes.append(f"Not drawn: {count(left_out, 'row')} with a gap.")
+    if x.squeeze or y.squeeze:
+        notes.append("A squeezed axis draws far values closer, as a log scale does.")
     layout = {"xaxis": x.layout(upright=False), "yaxis": y.layout(upright=True)}
-    chart = figures.figure(traces, x.name, y.name, " ".join(notes), hovermode="closest", **layout)
+    chart = figures.figure(traces, x.title, y.title, " ".join(notes), hovermode="closest", **layout)
     chart.layout.showlegend = any("name" in trace for trace in traces)
     if colour is not None:
         title = {"text": figures.safe(colour.name, 20), "side": "left"}

@@ -91,3 +91,49 @@ def test_a_filter_drops_the_very_rows_in_the_box(x, ends, expected):
     filtered = run(shop(), filter=[{"drop": all_of(test.formula for test in tests)}], **recipe)
     (removed,) = filtered.start.rows.removed.values()
     assert list(removed) == list(inside)
+
+
+EVEN = np.linspace(-3, 3, 999)
+SKEWED = {
+    "long tail": np.exp(3 * EVEN),
+    "mostly zero": np.r_[np.zeros(9000), np.exp(3 * EVEN)],
+    "both ways": np.sinh(4 * EVEN),
+    "one slip": np.r_[2000 + 10 * EVEN, 1e9],
+    "a code for gaps": np.r_[20 + EVEN, -9999],
+}
+
+
+@pytest.mark.parametrize("values", SKEWED.values(), ids=SKEWED)
+def test_far_values_leave_the_others_room_and_all_read_true(values):
+    x = pd.Series(values, name="x")
+    chart = pairs.pair(x, pd.Series(np.arange(len(x), dtype=float), name="y"))
+    (points,), axis = chart.data, chart.layout.xaxis
+    assert titles(chart) == ("x (squeezed)", "y")
+    assert np.ptp(np.quantile(points.x[values != 0], [0.1, 0.9])) > np.ptp(points.x) / 15
+
+    def read(texts):
+        return np.array([float(text.replace(",", "")) for text in texts])
+
+    assert read(points.text) == pytest.approx(values, rel=1e-6)
+    places, marks = np.r_[points.x, axis.tickvals], np.r_[values, read(axis.ticktext)]
+    assert len(set(axis.ticktext)) == 6 and np.diff(places[np.argsort(marks)]).min() > -1e-9
+
+
+def test_ordinary_numbers_stay_to_scale():
+    table = normal(5000, 2)
+    assert titles(pairs.pair(table.x0, table.x1**2)) == ("x0", "x1")
+
+
+def test_a_box_on_a_squeezed_axis_holds_the_points_under_it():
+    x = pd.Series(np.tile(2.0 ** np.arange(30), 2), name="x")
+    places = pairs.pair(x, x).data[0].x
+    box = axes(x, x)[0].covered([places[[9, 10]].mean(), places[[25, 26]].mean()])
+    assert set(np.log2(x[box.holds(x)])) == set(range(10, 26))
+
+
+def test_boxes_and_medians_stand_with_the_points_on_a_squeezed_axis():
+    x = pd.Series(2.0 ** np.arange(45), name="x")
+    points, box = pairs.pair(x, pd.Series(["a"] * 45)).data
+    assert [box.q1[0], box.median[0], box.q3[0]] == pytest.approx(points.x[[11, 22, 33]])
+    points, line = pairs.relation(x[:42], x[:42], classes=False).data
+    assert line.y == pytest.approx(points.y[[10, 31]]) and line.hovertext[0] == "1024"
