@@ -15,7 +15,7 @@ from preplab.stats.snapshot import Snapshot
 NAMED_IN_MAP, MOST_IN_MAP = 25, 300
 # Slow to start, so that only strong ties catch the eye.
 STRENGTHS = [
-    [at, figures.tint(figures.BEFORE, opacity)] for at, opacity in ((0, 0.03), (0.4, 0.2), (1, 0.9))
+    [at, figures.tint(figures.BEFORE, opacity)] for at, opacity in ((0, 0.03), (0.4, 0.2), (1, 0.8))
 ]
 RANKING_HELP = (
     "Strength runs from 0, for a column that alone says nothing about the target, to 1, for one "
@@ -100,18 +100,17 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         "colorscale": STRENGTHS,
         "colorbar": figures.colour_bar("Strength"),
         "hovertemplate": "%{y} · %{x}: %{z:.2f}<extra></extra>",
+        "texttemplate": figures.cell_text(".2f") if len(table) <= 10 else "",
     }
-    labels = [figures.cell_labels(strengths, ".2f", names, names)] if len(table) <= 10 else []
-    ends = [-0.5, len(table) - 0.5]
     axis = {"type": "category", "showgrid": False, "tickfont": {"size": 11}}
     every_name = {"dtick": 1} if len(table) <= NAMED_IN_MAP else {}
     return figures.figure(
-        [cells, *labels],
+        [cells],
         "",
         "",
         note,
-        xaxis=axis | every_name | {"tickangle": -45, "range": ends},
-        yaxis=axis | every_name | {"range": ends[::-1]},
+        xaxis=axis | every_name | {"tickangle": -45},
+        yaxis=axis | every_name | {"autorange": "reversed"},
         height=435,
         margin={"l": 8, "r": figures.TOOLBAR, "t": 4, "b": 4},
     )

@@ -248,43 +248,30 @@ def class_names(target: pd.Series) -> pd.Series:
     return (names.str.removesuffix(".0") if target.dtype == "float64" else names).fillna(GAP)
 
 
-def cell_labels(values: np.ndarray, form: str, xs: Sequence[Any], ys: Sequence[Any]) -> dict:
-    """A heat map's numbers in the page's own ink.
-
-    Plotly would choose black or white by each cell's colour, as if it lay on white.
-    """
-    return {
-        "type": "scatter",
-        "mode": "text",
-        "x": np.tile(xs, len(ys)),
-        "y": np.repeat(ys, len(xs)),
-        "text": [format(value, form) for value in values.ravel()],
-        "textfont": {"size": 11},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
+def cell_text(form: str) -> str:
+    """A heat map's numbers in the page's own ink. Plotly's would suit a white page only."""
+    return f'<span style="color:currentColor">%{{z:{form}}}</span>'
 
 
 def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
     """For values from -1 to 1."""
-    values, places = table.to_numpy(), [range(size) for size in table.shape[::-1]]
     # Colours are blended channel by channel, so each side fades within its own hue.
     sides = [(0, BEFORE, 0.8), (0.5, BEFORE, 0.03), (0.5, AFTER, 0.03), (1, AFTER, 0.8)]
     cells = {
         "type": "heatmap",
-        **{"z": values.round(3), "zmin": -1, "zmax": 1, "xgap": 1, "ygap": 1},
+        **{"z": table.to_numpy().round(3), "zmin": -1, "zmax": 1, "xgap": 1, "ygap": 1},
         "text": [[f"{safe(row)} · {safe(column)}" for column in table] for row in table.index],
         "colorscale": [[at, tint(paint, opacity)] for at, paint, opacity in sides],
         "colorbar": colour_bar(value),
         "hovertemplate": "%{text}: %{z}<extra></extra>",
+        "texttemplate": cell_text(".2f") if max(table.shape) <= 10 else "",
     }
-    labels = [cell_labels(values, "z.2f", *places)] if max(table.shape) <= 10 else []
     return figure(
-        [cells, *labels],
+        [cells],
         "",
         "",
         note,
-        xaxis=ticks(table.columns, 16) | {"side": "top", "range": [-0.5, table.shape[1] - 0.5]},
-        yaxis=ticks(table.index, 24) | {"range": [len(table) - 0.5, -0.5]},
+        xaxis=ticks(table.columns, 16) | {"side": "top"},
+        yaxis=ticks(table.index, 24) | {"autorange": "reversed"},
         height=min(420, max(300, 70 + 17 * len(table))),
     )

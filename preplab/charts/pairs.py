@@ -98,18 +98,16 @@ def _boxes(x: Axis, y: Axis, rows: np.ndarray, paint: str) -> dict:
     }
 
 
-def _counts(across: Groups, up: Groups) -> list[dict]:
-    counts = cross_counts(up, across)
-    cells = {
+def _counts(across: Groups, up: Groups) -> dict:
+    return {
         "type": "heatmap",
-        **{"z": counts, "zmin": 0, "xgap": 2, "ygap": 2},
+        **{"z": cross_counts(up, across), "zmin": 0, "xgap": 2, "ygap": 2},
         "colorscale": BEHIND_TEXT,
         "showscale": False,
+        "texttemplate": figures.cell_text(",") if len(across.names) <= MOST_LABELLED else "",
+        "textfont": {"size": 12},
         "hovertemplate": "%{z:,} rows<extra></extra>",
     }
-    if len(across.names) > MOST_LABELLED:
-        return [cells]
-    return [cells, figures.cell_labels(counts, ",", range(len(across.names)), range(len(up.names)))]
 
 
 def _scatter_type(x: Axis, y: Axis, rows: np.ndarray) -> str:
@@ -190,7 +188,7 @@ def pair(
         return None
     traces, notes, drawn = [], [], rows
     if x.groups and y.groups and colour is None:
-        traces, drawn = _counts(x.groups, y.groups), rows[:0]
+        traces, drawn = [_counts(x.groups, y.groups)], rows[:0]
     elif len(rows) > MOST_POINTS:
         shades, drawn = _density(x, y, rows)
         traces = [shades if colour is None else shades | {"colorscale": GREYS}]

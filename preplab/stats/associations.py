@@ -115,7 +115,7 @@ def associate(table: pd.DataFrame, seed: int) -> Associations:
     )
     strength = np.sqrt(np.clip(share, 0, 1))
     np.fill_diagonal(strength, 1)
-    direction[strength == 0] = 0
+    direction[shared < 9 * chance] = 0  # Within three standard errors of none.
     return Associations(pd.DataFrame(strength, list(varied), list(varied)), direction, len(sample))
 
 

@@ -134,11 +134,7 @@ def test_the_toolbar_has_room_beside_legends_and_colour_bars():
 
 
 def test_heat_maps_let_the_page_through_and_write_in_its_ink():
-    table = pd.DataFrame([[0.1, -0.001], [0.3, -0.4]])
-    counted = pairs.pair(pd.Series(list("aab")), pd.Series(list("ppq")))
-    expected = [["0.10", "0.00", "0.30", "-0.40"], ["2", "0", "0", "1"]]
-    for chart, written in zip([figures.heat_map(table, "r"), counted], expected, strict=True):
-        shades, words = chart.data[:2]
+    for chart in figures.heat_map(pd.DataFrame([[0.1]]), "r"), pairs.pair(AGES, AGES):
+        shades = chart.data[0]
         assert all(paint.startswith("rgba") for _, paint in shades.colorscale)
-        assert (list(words.x), list(words.y)) == ([0, 1, 0, 1], [0, 0, 1, 1])
-        assert list(words.text) == written and words.textfont.color is None
+        assert "currentColor" in shades.texttemplate
