@@ -100,7 +100,7 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         "colorscale": STRENGTHS,
         "colorbar": figures.colour_bar("Strength"),
         "hovertemplate": "%{y} · %{x}: %{z:.2f}<extra></extra>",
-        "texttemplate": figures.cell_text(".2f") if len(table) <= 10 else "",
+        **(figures.cell_text(".2f") if len(table) <= 10 else {}),
     }
     axis = {"type": "category", "showgrid": False, "tickfont": {"size": 11}}
     every_name = {"dtick": 1} if len(table) <= NAMED_IN_MAP else {}

@@ -248,9 +248,11 @@ def class_names(target: pd.Series) -> pd.Series:
     return (names.str.removesuffix(".0") if target.dtype == "float64" else names).fillna(GAP)
 
 
-def cell_text(form: str) -> str:
+def cell_text(form: str) -> dict[str, Any]:
     """A heat map's numbers in the page's own ink. Plotly's would suit a white page only."""
-    return f'<span style="color:currentColor">%{{z:{form}}}</span>'
+    # Left to itself, plotly would choose a size at which the markup fits the cell too.
+    text = f'<span style="color:currentColor">%{{z:{form}}}</span>'
+    return {"texttemplate": text, "textfont": {"size": 12}}
 
 
 def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
@@ -264,7 +266,7 @@ def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
         "colorscale": [[at, tint(paint, opacity)] for at, paint, opacity in sides],
         "colorbar": colour_bar(value),
         "hovertemplate": "%{text}: %{z}<extra></extra>",
-        "texttemplate": cell_text(".2f") if max(table.shape) <= 10 else "",
+        **(cell_text(".2f") if max(table.shape) <= 10 else {}),
     }
     return figure(
         [cells],

@@ -104,8 +104,7 @@ def _counts(across: Groups, up: Groups) -> dict:
         **{"z": cross_counts(up, across), "zmin": 0, "xgap": 2, "ygap": 2},
         "colorscale": BEHIND_TEXT,
         "showscale": False,
-        "texttemplate": figures.cell_text(",") if len(across.names) <= MOST_LABELLED else "",
-        "textfont": {"size": 12},
+        **(figures.cell_text(",") if len(across.names) <= MOST_LABELLED else {}),
         "hovertemplate": "%{z:,} rows<extra></extra>",
     }
 

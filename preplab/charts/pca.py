@@ -160,7 +160,7 @@ def _arrows(weights: pd.DataFrame, reach: float) -> list[dict]:
         if all((abs(tip.to_numpy() - other) > [0.6, 0.14]).any() for other in tips.values()):
             tips[str(name)] = tip.to_numpy()
     look = {"x": 0, "y": 0, "axref": "x", "ayref": "y", "arrowside": "start", "startarrowhead": 2}
-    look |= {"arrowcolor": figures.MARKED, "bgcolor": figures.tint(figures.MARKED, 0.25)}
+    look |= {"arrowcolor": figures.MARKED, "bgcolor": "#EEF1F5", "font": {"color": "#1C2430"}}
     return [
         look
         | {

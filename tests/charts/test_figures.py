@@ -137,4 +137,4 @@ def test_heat_maps_let_the_page_through_and_write_in_its_ink():
     for chart in figures.heat_map(pd.DataFrame([[0.1]]), "r"), pairs.pair(AGES, AGES):
         shades = chart.data[0]
         assert all(paint.startswith("rgba") for _, paint in shades.colorscale)
-        assert "currentColor" in shades.texttemplate
+        assert "currentColor" in shades.texttemplate and shades.textfont.size
