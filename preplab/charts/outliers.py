@@ -108,9 +108,9 @@ def scatter(step: StepRun[Detector], x: str, y: str) -> go.Figure:
         figures.points(usual[~usual.index.isin(flagged)], figures.BEFORE, "Usual rows"),
         figures.points(marked, figures.MARKED, "Outliers", symbol="x", size=8, opacity=1),
     ]
-    return figures.figure(
-        traces, x, y, f"{note} {figures.showing(len(marked), len(flagged), 'outliers')}"
-    )
+    drawn = int(marked.notna().all(axis=1).sum())
+    what = "outliers" if drawn == len(marked) else "outliers: a row with a gap has no place"
+    return figures.figure(traces, x, y, f"{note} {figures.showing(drawn, len(flagged), what)}")
 
 
 def without_outliers(step: StepRun[Detector], name: str) -> pd.Series:

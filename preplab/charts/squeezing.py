@@ -35,7 +35,8 @@ class Squeeze:
 
     def ticks(self) -> dict[str, Any]:
         """The roundest value near each of a few evenly spaced places, as layout settings."""
-        places, step = np.linspace(*self.place(self.ends), TICKS, retstep=True)
+        first, last = self.place(self.ends)
+        places, step = np.linspace(first, last, TICKS, retstep=True)
         around = self.value(places[:, None] + np.array([-0.3, 0.3]) * step).clip(*self.ends)
         marks = np.array([_roundest(low, high) for low, high in around])
         return {"tickvals": self.place(marks), "ticktext": list(map(_label, marks))}

@@ -125,7 +125,7 @@ def extremes(column: pd.Series, most: int = 3) -> dict[str, list[Extreme]]:
     distinct = np.r_[values[:1], values[1:][values[1:] != values[:-1]]]
     titles = ("Earliest", "Latest") if dated else ("Lowest", "Highest")
     return {
-        title: [_extreme(value_text(value, dated), column, numbers == value) for value in end]
+        title: [_extreme(value_text(value, dated, 8), column, numbers == value) for value in end]
         for title, end in zip(titles, (distinct[:most], distinct[::-1][:most]), strict=True)
         if len(end)
     }

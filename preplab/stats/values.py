@@ -29,8 +29,8 @@ def are_days_apart(moments: np.ndarray) -> bool:
     return len(moments) > 1 and bool(np.diff(moments).min() > 2 * DAY)
 
 
-def value_text(value: float, dated: bool) -> str:
+def value_text(value: float, dated: bool, digits: int = 5) -> str:
     """One of `numbers_of` a column. Midnight is left out of a date."""
     if not dated:
-        return number_text(value)
+        return number_text(value, digits)
     return moment(value).isoformat(" ", "seconds").removesuffix(" 00:00:00")

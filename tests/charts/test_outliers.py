@@ -143,3 +143,10 @@ def test_a_big_table_states_its_sample_and_its_log_scale():
     assert note(outliers.scatter(step, "x0", "x1")) == "A seeded sample of 3,000 of 4,000 rows."
     axis = outliers.main_chart(step).layout.yaxis
     assert (axis.type, axis.title.text) == ("log", "Rows (log scale)")
+
+
+def test_the_scatter_owns_up_to_an_outlier_that_a_gap_hides():
+    table = pd.DataFrame({"a": [*range(20), 900, 999], "b": [*range(21), None]})
+    step = run(table, outliers={"method": "iqr"}).step(Detector)
+    chart = outliers.scatter(step, "a", "b")
+    assert note(chart) == "Showing 1 of 2 outliers: a row with a gap has no place."

@@ -96,3 +96,8 @@ def test_a_year_takes_no_comma_but_a_price_does():
 def test_a_constant_column_has_no_deviation():
     spread = spread_of(pd.Series([0.1] * 3))
     assert (spread.mean, spread.deviation, spread.skew) == (0.1, 0, 0)
+
+
+def test_extremes_that_differ_read_differently():
+    found = columns.extremes(pd.Series([40.71281, 40.71282]))["Lowest"]
+    assert [each.value for each in found] == ["40.71281", "40.71282"]
