@@ -9,20 +9,20 @@ from preplab.charts import distributions, figures, pairs
 from preplab.runtime.names import unique_names
 from preplab.runtime.words import count, quote
 from preplab.stats import associations
+from preplab.stats.groups import as_classes
 from preplab.stats.snapshot import Snapshot
 
 NAMED_IN_MAP, MOST_IN_MAP = 25, 300
-# See-through, and slow to start, so that only strong ties catch the eye on light and on dark.
+# Slow to start, so that only strong ties catch the eye.
 STRENGTHS = [
-    [0, "rgba(138,147,160,0.05)"],
-    [0.4, "rgba(76,143,214,0.22)"],
-    [1, "rgba(36,120,220,1)"],
+    [at, figures.tint(figures.BEFORE, opacity)] for at, opacity in ((0, 0.03), (0.4, 0.2), (1, 0.8))
 ]
 RANKING_HELP = (
     "Strength runs from 0, for a column that alone says nothing about the target, to 1, for one "
     "that gives it away. Curves, seasons and gaps count too."
 )
-MAP_HELP = "Strength runs from 0, for unrelated columns, to 1, where one follows from the other."
+MAP_HELP = "Strength runs from 0, where no tie was found, to 1, where one follows from the other."
+BLIND_SPOT = "Two numbers score by rising or falling together, so a U or a season can score 0."
 
 
 def size(data: Snapshot, is_split: bool) -> str:
@@ -34,7 +34,7 @@ def size(data: Snapshot, is_split: bool) -> str:
 def column_chart(data: Snapshot, name: str, log: bool = False) -> go.Figure | None:
     values = data.frame[name]
     if name == data.target and data.classes:
-        return distributions.distribution(pairs.as_classes(values), log)
+        return distributions.distribution(as_classes(values), log)
     words = data.types[name] == "text" and distributions.common_words(values, data.seed, log)
     return words or distributions.distribution(values, log)
 
@@ -62,7 +62,7 @@ def no_taller(chart: go.Figure | None, height: int) -> go.Figure | None:
     return chart.update_layout(height=max(height, needed), margin_t=top)
 
 
-def map_basis(data: Snapshot) -> str:
+def _map_basis(data: Snapshot) -> str:
     """What the associations leave out, if anything."""
     found, notes = associations.associations(data), []
     if found.rows < len(data.frame):
@@ -81,7 +81,9 @@ def association_map(
         return None
     table = found.side_by_side(found.closest(most, around))
     shown = f"The {len(table):,} most closely tied of {len(found.strength):,} columns."
-    notes = [shown if len(table) < len(found.strength) else "", map_basis(data)]
+    notes = [shown if len(table) < len(found.strength) else "", _map_basis(data)]
+    if sum(data.types[name] in ("number", "date") for name in table) > 1:
+        notes.append(BLIND_SPOT)
     if len(table) > NAMED_IN_MAP:
         notes.append("Drag a box to zoom in until every name shows.")
     return _strength_map(table, " ".join(filter(None, notes)))
@@ -98,7 +100,7 @@ def _strength_map(table: pd.DataFrame, note: str) -> go.Figure:
         "colorscale": STRENGTHS,
         "colorbar": figures.colour_bar("Strength"),
         "hovertemplate": "%{y} · %{x}: %{z:.2f}<extra></extra>",
-        "texttemplate": "%{z:.2f}" if len(table) <= 10 else "",
+        **(figures.cell_text(".2f") if len(table) <= 10 else {}),
     }
     axis = {"type": "category", "showgrid": False, "tickfont": {"size": 11}}
     every_name = {"dtick": 1} if len(table) <= NAMED_IN_MAP else {}

@@ -2,31 +2,29 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from preplab.portable.sampling import sample_rows
 from preplab.runtime.levels import level_counts
-from preplab.runtime.words import number, shorten
-from preplab.stats.profile import Spread, numbers_of
-from preplab.steps.ordering import known_order
-
-Counts = TypeVar("Counts", pd.Series, pd.DataFrame)
+from preplab.runtime.words import shorten
+from preplab.stats.levels import in_natural_order
+from preplab.stats.profile import Spread, grain_of, is_ordered, numbers_of
+from preplab.stats.values import GAP
 
 # Blue and orange stay apart for colour-blind eyes, and both show on light and dark.
 BEFORE, AFTER, MARKED, NEUTRAL = "#4C8FD6", "#E8872E", "#C9559B", "#8A93A0"
 SERIES = {"Before": BEFORE, "Training": BEFORE, "After": AFTER, "New": AFTER, "Filled": AFTER}
-CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6", NEUTRAL]
+CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6"]
 FAINT = "rgba(138,147,160,0.12)"
-DIVERGING = [[0, BEFORE], [0.5, "#EEF1F5"], [1, AFTER]]
 POINTS = 3000
-MOST_BARS = 20
+MOST_BARS, BINS = 20, 40
 HEIGHT = 330
 TOOLBAR = 32  # The width of plotly's upright toolbar, which has the right margin to itself.
-GAP = "(gap)"
 
 
 def safe(text: object, limit: int = 34) -> str:
@@ -34,9 +32,9 @@ def safe(text: object, limit: int = 34) -> str:
     return html.escape(shorten(str(text), limit), quote=False).replace("%{", "&#37;{")
 
 
-def cell(value: float) -> str:
-    """A value of a column. Four digits take no comma, since they may be a year."""
-    return f"{value:.5g}" if 1000 <= abs(value) < 10_000 else number(value)
+def tint(paint: str, opacity: float) -> str:
+    """A colour that lets the page through, and so is as faint on dark as on light."""
+    return "rgba({},{},{},{})".format(*hex_to_rgb(paint), opacity)
 
 
 def colour(name: str, place: int = 0) -> str:
@@ -91,21 +89,6 @@ def showing(shown: int, total: int, what: str) -> str:
     return f"Showing {shown:,} of {total:,} {what}." if shown < total else ""
 
 
-def natural_places(levels: Sequence[Any]) -> np.ndarray | None:
-    """The order in which to draw levels such as bands or Low to High. Gaps go last."""
-    named = {str(name): at for at, name in enumerate(levels) if pd.notna(name) and name != GAP}
-    if not (order := known_order(list(named))):
-        return None
-    places = [named[name] for name in order]
-    return np.array([*places, *(at for at in range(len(levels)) if at not in places)])
-
-
-def in_natural_order(counts: Counts, most: int) -> Counts:
-    """Rows by level. If not all can be drawn, the commonest stay first."""
-    places = natural_places(list(counts.index)) if len(counts) <= most else None
-    return counts if places is None else counts.iloc[places]
-
-
 def rule(value: float, text: str, axis: str = "x", log: bool = False) -> dict[str, Any]:
     """A dashed line with a label, as layout settings."""
     other = "y" if axis == "x" else "x"
@@ -126,6 +109,11 @@ def rule(value: float, text: str, axis: str = "x", log: bool = False) -> dict[st
     return {"shapes": [line], "annotations": [label]}
 
 
+def _bar_hover(values: pd.Series) -> str:
+    """Counts are given in full."""
+    return "%{hovertext}: %{x:,}" if (values % 1 == 0).all() else "%{hovertext}: %{x:,.4~r}"
+
+
 def bars(
     table: pd.DataFrame, value: str, what: str = "columns", most: int = MOST_BARS, **layout: Any
 ) -> go.Figure:
@@ -140,7 +128,7 @@ def bars(
             "x": values.to_numpy(dtype=float),
             "y": names["tickvals"],
             "hovertext": [safe(label, 80) for label in shown.index],
-            "hovertemplate": "%{hovertext}: %{x:,.4~r}",
+            "hovertemplate": _bar_hover(values),
             "textposition": "outside",  # For any labels that the caller adds.
             "cliponaxis": False,
             "marker": {"color": colour(str(name), place)},
@@ -154,21 +142,25 @@ def bars(
     )
 
 
-def bin_edges(values: np.ndarray, bins: int = 40) -> np.ndarray:
+def _bin_edges(values: np.ndarray, grain: float) -> np.ndarray:
     low, high = np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
     if not np.isfinite(high - low):
         return np.array([0.0, 1.0])
     if high - low <= 1e-12 * abs(high):
         return np.array([low, low]) + np.array([-0.5, 0.5]) * max(1, abs(low) * 1e-6)
-    head = np.unique(values[:1000])
-    steps = np.diff(head[~np.isnan(head)])
-    if len(steps) and (high - low) / steps.min() < 60.5:  # Few values, as scaled counts are.
-        return np.arange(low - steps.min() / 2, high + steps.min(), steps.min())
-    if max(-low, high) < 1e12 and not (np.floor(head) < head).any():
-        # Equally many whole numbers in each bin, or the bars would zigzag.
-        step = np.ceil((high - low) / bins)
-        return np.arange(low - 0.5, high + step, step)
-    return np.linspace(low, high, bins + 1)
+    if grain < (high - low) / 1e6:
+        return np.linspace(low, high, BINS + 1)
+    # Equally many possible values in each bin, or the bars would zigzag.
+    grains = round((high - low) / grain)
+    each = 1 if grains <= 1.5 * BINS else -(-grains // BINS)
+    return low + grain * (each * np.arange(grains // each + 2) - 0.5)
+
+
+def _level_bars(columns: Mapping[str, pd.Series], stack: bool) -> go.Figure:
+    counts = pd.DataFrame({name: level_counts(c.dropna()) for name, c in columns.items()}).fillna(0)
+    counts = counts.loc[counts.sum(axis=1).sort_values(ascending=False, kind="stable").index]
+    mode = "stack" if stack else "group"
+    return bars(in_natural_order(counts, MOST_BARS), "Rows", "levels", barmode=mode)
 
 
 def histogram(
@@ -176,19 +168,10 @@ def histogram(
 ) -> go.Figure:
     """Columns over the same bins. Levels get a bar each."""
     first = next(iter(columns.values()))
-    if first.dtype.kind not in "fuM":
-        counts = pd.DataFrame(
-            {name: level_counts(c.dropna()) for name, c in columns.items()}
-        ).fillna(0)
-        counts = counts.loc[counts.sum(axis=1).sort_values(ascending=False).index]
-        return bars(
-            in_natural_order(counts, MOST_BARS),
-            "Rows",
-            "levels",
-            barmode="stack" if stack else "group",
-        )
+    if not is_ordered(first):
+        return _level_bars(columns, stack)
     values = {name: numbers_of(column) for name, column in columns.items()}
-    edges = bin_edges(np.concatenate(list(values.values())))
+    edges = _bin_edges(np.concatenate(list(values.values())), grain_of(next(iter(values.values()))))
     traces = [
         {
             "type": "bar",
@@ -207,11 +190,10 @@ def histogram(
 
 def apart(chart: go.Figure) -> list[go.Figure]:
     """Each series of a histogram as a chart of its own, all on the same axes."""
-    top = max(1, *(trace.y.max() for trace in chart.data)) * 1.05
-    return [
-        go.Figure([trace], chart.layout).update_layout(showlegend=False, yaxis_range=[0, top])
-        for trace in chart.data
-    ]
+    along = "x" if chart.data[0].orientation == "h" else "y"
+    top = max(trace[along].max(initial=1) for trace in chart.data) * 1.05
+    look = {"showlegend": False, f"{along}axis_range": [0, top]}
+    return [go.Figure([trace], chart.layout).update_layout(**look) for trace in chart.data]
 
 
 def boxes(spreads: Mapping[Any, Spread], series: str, value: str = "Value") -> go.Figure:
@@ -246,44 +228,19 @@ def sampled(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, str]:
 
 
 def points(
-    rows: pd.DataFrame, paint: Any, name: str | None = None, **marker: Any
+    rows: pd.DataFrame, color: Any, name: str | None = None, **marker: Any
 ) -> dict[str, Any]:
     """A scatter of a table's two or three columns. Hovering gives the row's number."""
     trace = {axis: rows.iloc[:, at].to_numpy() for at, axis in enumerate("xyz"[: rows.shape[1]])}
-    solid, values = rows.shape[1] == 3, ", ".join(f"%{{{axis}:.4~r}}" for axis in trace)
+    solid, values = rows.shape[1] == 3, ", ".join(f"%{{{axis}:.7~r}}" for axis in trace)
     return trace | {
         "type": "scatter3d" if solid else "scatter" if len(rows) <= 1000 else "scattergl",
         "mode": "markers",
         "customdata": (rows.index + 1).to_numpy(),
         "hovertemplate": f"Row %{{customdata}}: {values}<extra></extra>",
-        "marker": {"color": paint, "size": 3 if solid else 5, "opacity": 0.7, **marker},
-        **({"name": safe(name)} if name is not None else {}),
+        "marker": {"color": color, "size": 3 if solid else 5, "opacity": 0.7, **marker},
+        **({"showlegend": False} if name is None else {"name": safe(name)}),
     }
-
-
-def points_by_target(rows: pd.DataFrame, target: pd.Series | None, classes: bool) -> list[dict]:
-    if target is None:
-        return [points(rows, AFTER)]
-    if not classes:
-        scale = {
-            "colorscale": [[0, BEFORE], [1, AFTER]],
-            "cmin": target.quantile(0.02),
-            "cmax": target.quantile(0.98),
-        }
-        bar = colour_bar(str(target.name))
-        known = target.notna()
-        traces = [points(rows[known], target[known].to_numpy(), colorbar=bar, **scale)]
-        if known.all():
-            return traces
-        return [traces[0] | {"name": "Known"}, points(rows[~known], NEUTRAL, GAP)]
-    labels = class_names(target)
-    common = labels.value_counts().index
-    top = common if len(common) <= len(CLASSES) else common[: len(CLASSES) - 1]
-    traces = [
-        points(rows[labels == name], CLASSES[at], name) for at, name in enumerate(sorted(top))
-    ]
-    rest = ~labels.isin(top)
-    return [*traces, *([points(rows[rest], NEUTRAL, "(others)")] if rest.any() else [])]
 
 
 def class_names(target: pd.Series) -> pd.Series:
@@ -291,33 +248,32 @@ def class_names(target: pd.Series) -> pd.Series:
     return (names.str.removesuffix(".0") if target.dtype == "float64" else names).fillna(GAP)
 
 
+def cell_text(form: str) -> dict[str, Any]:
+    """A heat map's numbers in the page's own ink. Plotly's would suit a white page only."""
+    # Left to itself, plotly would choose a size at which the markup fits the cell too.
+    text = f'<span style="color:currentColor">%{{z:{form}}}</span>'
+    return {"texttemplate": text, "textfont": {"size": 12}}
+
+
 def heat_map(table: pd.DataFrame, value: str, note: str = "") -> go.Figure:
     """For values from -1 to 1."""
-    names = [[f"{safe(row)} · {safe(column)}" for column in table] for row in table.index]
-    trace = {
+    # Colours are blended channel by channel, so each side fades within its own hue.
+    sides = [(0, BEFORE, 0.8), (0.5, BEFORE, 0.03), (0.5, AFTER, 0.03), (1, AFTER, 0.8)]
+    cells = {
         "type": "heatmap",
-        "z": table.to_numpy().round(3),
-        "zmin": -1,
-        "zmax": 1,
-        "text": names,
-    }
-    trace |= {
-        "colorscale": DIVERGING,
+        **{"z": table.to_numpy().round(3), "zmin": -1, "zmax": 1, "xgap": 1, "ygap": 1},
+        "text": [[f"{safe(row)} · {safe(column)}" for column in table] for row in table.index],
+        "colorscale": [[at, tint(paint, opacity)] for at, paint, opacity in sides],
+        "colorbar": colour_bar(value),
         "hovertemplate": "%{text}: %{z}<extra></extra>",
-        "xgap": 1,
-        "ygap": 1,
+        **(cell_text(".2f") if max(table.shape) <= 10 else {}),
     }
-    trace |= {"colorbar": colour_bar(value)}
-    if max(table.shape) <= 10:
-        trace["texttemplate"] = "%{z:.2f}"
-    rows = ticks(table.index, 24) | {"autorange": "reversed"}
-    height = min(420, max(300, 70 + 17 * len(table)))
     return figure(
-        [trace],
+        [cells],
         "",
         "",
         note,
         xaxis=ticks(table.columns, 16) | {"side": "top"},
-        yaxis=rows,
-        height=height,
+        yaxis=ticks(table.index, 24) | {"autorange": "reversed"},
+        height=min(420, max(300, 70 + 17 * len(table))),
     )

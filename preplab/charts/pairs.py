@@ -7,21 +7,27 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from preplab.charts import figures
-from preplab.charts.axes import Axis, axes, groups_to_draw, has_few_values
+from preplab.charts.axes import Axis, axes
+from preplab.charts.colouring import by_colour, classes_of
 from preplab.runtime.words import count
-from preplab.stats.groups import Groups, cross_counts, groups_of
-from preplab.stats.profile import is_ordered, numbers_of, spread_of
-from preplab.stats.values import DAY, value_text
+from preplab.stats.groups import (
+    Groups,
+    as_classes,
+    cross_counts,
+    groups_of,
+    groups_to_draw,
+)
+from preplab.stats.profile import grain_of, is_ordered, spread_of
+from preplab.stats.values import number_text
 
 CELLS = (90, 60)
 MOST_POINTS, MOST_LONELY, AT_EACH_END = 10_000, 800, 10
-MOST_GROUPS, MOST_CLASSES = 12, 7
-# See-through, so that few rows are faint on light and on dark.
-SHADES = [[0, "rgba(76,143,214,0.22)"], [1, "rgba(76,143,214,1)"]]
-BEHIND_BOXES = [[0, "rgba(76,143,214,0.12)"], [1, "rgba(76,143,214,0.5)"]]
-BEHIND_TEXT = [[0, "#EEF1F5"], [1, figures.BEFORE]]
+MOST_GROUPS, MOST_LABELLED = 12, 15
+SHADES = [figures.tint(figures.BEFORE, 0.22), figures.BEFORE]
+BEHIND_BOXES = [figures.tint(figures.BEFORE, opacity) for opacity in (0.12, 0.5)]
+BEHIND_TEXT = [figures.tint(figures.BEFORE, opacity) for opacity in (0.04, 0.8)]
+GREYS = [figures.tint(figures.NEUTRAL, opacity) for opacity in (0.15, 0.6)]
 INK = "#10151C"  # It can be read on every class's colour.
-GREYS = [[0, "rgba(138,147,160,0.15)"], [1, "rgba(138,147,160,0.6)"]]
 
 
 def _ends(values: np.ndarray) -> np.ndarray:
@@ -34,13 +40,11 @@ def _cells(axis: Axis, rows: np.ndarray, cells: int) -> tuple[np.ndarray, np.nda
     """The cell of each of these rows along an axis, and the cells' middles."""
     if axis.groups:
         return axis.groups.codes[rows].astype(np.intp), np.arange(len(axis.groups.names))
-    places = axis.places[rows]
+    places = axis.place(axis.numbers[rows])
     low, high = places.min(), places.max()
     step = high / cells - low / cells or 1.0
-    if not (np.floor(places[:1000]) < places[:1000]).any():
-        # Equally many whole numbers or days in each cell, or the shades would be striped.
-        unit = DAY if axis.dated and not (places[:1000] % DAY).any() else 1
-        step, low = np.ceil(step / unit) * unit, low - unit / 2
+    if grain := grain_of(places):  # Equally many in each cell, or the shades would be striped.
+        step, low = np.ceil(step / grain) * grain, low - grain / 2
     codes = (places / step - low / step).astype(np.intp)
     return codes, low + step * (np.arange(codes.max() + 1) + 0.5)
 
@@ -53,7 +57,7 @@ def _density(x: Axis, y: Axis, rows: np.ndarray) -> tuple[dict, np.ndarray]:
     rising = np.sort(counts)
     too_many = rising[np.cumsum(rising) > MOST_LONELY][0]
     apart = [rows[(counts < too_many)[cell]]]
-    apart += [rows[_ends(axis.places[rows])] for axis in (x, y) if not axis.groups]
+    apart += [rows[_ends(axis.numbers[rows])] for axis in (x, y) if not axis.groups]
     grid = counts.reshape(len(ys), len(xs))
     shades = {
         "type": "heatmap",
@@ -73,11 +77,11 @@ def _density(x: Axis, y: Axis, rows: np.ndarray) -> tuple[dict, np.ndarray]:
 
 
 def _boxes(x: Axis, y: Axis, rows: np.ndarray, paint: str) -> dict:
-    levels, numbers = (x, y) if x.groups else (y, x)
-    by_level = pd.Series(numbers.places[rows]).groupby(levels.places[rows].astype("int16"))
+    levels, amounts = (x, y) if x.groups else (y, x)
+    by_level = pd.Series(amounts.numbers[rows]).groupby(levels.numbers[rows].astype("int16"))
     spreads = {place: spread_of(values) for place, values in by_level}
-    cuts = np.array([spread.percentiles for spread in spreads.values()])
-    whiskers = np.array([spread.whiskers for spread in spreads.values()])
+    cuts = amounts.place(np.array([spread.percentiles for spread in spreads.values()]))
+    whiskers = amounts.place(np.array([spread.whiskers for spread in spreads.values()]))
     return {
         "type": "box",
         "orientation": "v" if x.groups else "h",
@@ -87,25 +91,21 @@ def _boxes(x: Axis, y: Axis, rows: np.ndarray, paint: str) -> dict:
         "width": 0.7,
         "line": {"color": paint, "width": 1.5},
         "fillcolor": figures.FAINT,
-        "hoverinfo": "y" if x.groups else "x",
+        # Plotly would tell the places, which on a squeezed axis are not the values.
+        "hoverinfo": "skip" if amounts.squeeze else "y" if x.groups else "x",
         "showlegend": False,
         "zorder": 1,
     }
 
 
 def _counts(across: Groups, up: Groups) -> dict:
-    counts = cross_counts(up, across)
     return {
         "type": "heatmap",
-        "z": counts,
-        "zmin": 0,
+        **{"z": cross_counts(up, across), "zmin": 0, "xgap": 2, "ygap": 2},
         "colorscale": BEHIND_TEXT,
         "showscale": False,
-        "texttemplate": "%{z:,}" if len(across.names) <= 15 else "",
-        "textfont": {"size": 12},
+        **(figures.cell_text(",") if len(across.names) <= MOST_LABELLED else {}),
         "hovertemplate": "%{z:,} rows<extra></extra>",
-        "xgap": 2,
-        "ygap": 2,
     }
 
 
@@ -114,11 +114,22 @@ def _scatter_type(x: Axis, y: Axis, rows: np.ndarray) -> str:
     return "scattergl" if len(rows) > figures.POINTS and not (x.groups or y.groups) else "scatter"
 
 
+def _told(x: Axis, y: Axis, across: np.ndarray, up: np.ndarray) -> tuple[list[str], dict]:
+    """How hovering names the values of points, and the fields that hold those of squeezed axes."""
+    told, fields = [], {}
+    for axis, values, place, spare in (x, across, "x", "text"), (y, up, "y", "hovertext"):
+        if axis.squeeze:
+            fields[spare] = np.array([number_text(value, 7) for value in values], object)
+        if not axis.groups:
+            told.append(f"%{{{spare if axis.squeeze else place}}}")
+    return told, fields
+
+
 def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: int) -> list[dict]:
     random = np.random.default_rng(seed)
     across, up = x.scattered(rows, random), y.scattered(rows, random)
     numbers = x.values.index[rows].to_numpy() + 1
-    told = [f"%{{{name}}}" for name, axis in (("x", x), ("y", y)) if not axis.groups]
+    told, texts = _told(x, y, x.numbers[rows], y.numbers[rows])
     hover = ": ".join(filter(None, ["Row %{customdata}", ", ".join(told)]))
     look = {"size": 5, "opacity": 0.7} if len(rows) <= 2000 else {"size": 4, "opacity": 0.5}
 
@@ -129,6 +140,7 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
             "x": across[chosen],
             "y": up[chosen],
             "customdata": numbers[chosen],
+            **{key: values[chosen] for key, values in texts.items()},
             "hovertemplate": f"{hover}<extra></extra>",
             "marker": look | marker,
             "unselected": {"marker": {"opacity": 0.25}},
@@ -137,50 +149,23 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, colour: pd.Series | None, seed: 
 
     if colour is None:
         return [dots(slice(None), color=figures.BEFORE)]
-    if not is_ordered(colour) or has_few_values(colour, MOST_CLASSES):
-        groups = groups_to_draw(colour, MOST_CLASSES if is_ordered(colour) else MOST_CLASSES - 1)
-        return [
-            dots(groups.codes[rows] == at, name, color=paint)
-            for at, (name, paint) in enumerate(zip(groups.names, _paints(groups), strict=True))
-        ]
-    shades = numbers_of(colour)[rows]
-    known = ~np.isnan(shades)
-    scale = _colour_scale(colour)
-    gaps = [] if known.all() else [dots(~known, figures.GAP, color=figures.NEUTRAL)]
-    return [*gaps, dots(known, color=shades[known], **scale)]
-
-
-def _paints(groups: Groups) -> list[str]:
-    """A colour for each group, and grey for gaps."""
-    return [
-        figures.NEUTRAL if name == figures.GAP else figures.CLASSES[at % len(figures.CLASSES)]
-        for at, name in enumerate(groups.names)
-    ]
-
-
-def _colour_scale(colour: pd.Series) -> dict[str, Any]:
-    percentiles = spread_of(colour).percentiles
-    low, high = percentiles[[2, 98] if percentiles[2] < percentiles[98] else [0, 100]]
-    bar = figures.colour_bar(str(colour.name))
-    if colour.dtype.kind == "M":
-        marks = np.linspace(low, high, 4)
-        bar |= {"tickvals": marks, "ticktext": [value_text(m, True)[:10] for m in marks]}
-    scale = [[0, figures.BEFORE], [1, figures.AFTER]]
-    return {"colorscale": scale, "cmin": low, "cmax": high, "colorbar": bar}
+    return [dots(part.rows, part.name, **part.marker) for part in by_colour(colour, rows)]
 
 
 def _medians(x: Axis, y: Axis, rows: np.ndarray, kind: str) -> dict:
-    both = pd.DataFrame({"x": x.places[rows], "y": y.places[rows]})
+    both = pd.DataFrame({"x": x.numbers[rows], "y": y.numbers[rows]})
     groups = groups_of(both["x"], int(np.clip(len(rows) // 30, 2, 24)))
-    middles = both.groupby(groups.codes).median()
+    across, up = both.groupby(groups.codes).median().to_numpy().T
+    told, texts = _told(x, y, across, up)
     return {
         "type": kind,
         "mode": "lines",
         "name": "Median",
-        "x": middles["x"].to_numpy(),
-        "y": middles["y"].to_numpy(),
+        "x": x.place(across),
+        "y": y.place(up),
+        **texts,
         "line": {"color": figures.AFTER, "width": 2.5},
-        "hovertemplate": "Median near %{x}: %{y}<extra></extra>",
+        "hovertemplate": f"Median near {': '.join(told)}<extra></extra>",
     }
 
 
@@ -197,7 +182,7 @@ def pair(
     points, so it adds a sample of the other rows. `trend` adds a line of medians.
     """
     x, y = axes(across, up)
-    rows = np.flatnonzero(~np.isnan(x.places) & ~np.isnan(y.places))
+    rows = np.flatnonzero(~np.isnan(x.numbers) & ~np.isnan(y.numbers))
     if not len(rows):
         return None
     traces, notes, drawn = [], [], rows
@@ -220,8 +205,10 @@ def pair(
         traces.append(_medians(x, y, rows, _scatter_type(x, y, drawn)))
     if left_out := len(x.values) - len(rows):
         notes.append(f"Not drawn: {count(left_out, 'row')} with a gap.")
+    if x.squeeze or y.squeeze:
+        notes.append("A squeezed axis draws far values closer, as a log scale does.")
     layout = {"xaxis": x.layout(upright=False), "yaxis": y.layout(upright=True)}
-    chart = figures.figure(traces, x.name, y.name, " ".join(notes), hovermode="closest", **layout)
+    chart = figures.figure(traces, x.title, y.title, " ".join(notes), hovermode="closest", **layout)
     chart.layout.showlegend = any("name" in trace for trace in traces)
     if colour is not None:
         title = {"text": figures.safe(colour.name, 20), "side": "left"}
@@ -231,12 +218,12 @@ def pair(
 
 def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
     groups = groups_to_draw(values, 10 if is_ordered(values) else MOST_GROUPS)
-    classes = groups_to_draw(target, MOST_CLASSES - 1)
+    classes, paints = classes_of(target)
     counts = cross_counts(groups, classes)
     sizes = counts.sum(axis=1)
     shares = pd.DataFrame(counts / sizes[:, None], groups.names)
     chart = figures.bars(shares, f"Share of {target.name}", most=len(shares), barmode="stack")
-    for bars, name, paint in zip(chart.data, classes.names, _paints(classes), strict=True):
+    for bars, name, paint in zip(chart.data, classes.names, paints, strict=True):
         bars.update(name=figures.safe(name, 20), marker_color=paint, customdata=sizes)
         labels = [f"{share:.0%}" if share >= 0.12 else "" for share in bars.x]
         bars.update(text=labels, textposition="inside", insidetextanchor="middle", textangle=0)
@@ -244,14 +231,6 @@ def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
         bars.hovertemplate = "%{hovertext}: %{x:.1%} of %{customdata:,} rows"
     chart.layout.yaxis.title.text = figures.safe(values.name)
     return chart.update_layout(xaxis_tickformat=".0%", showlegend=True)
-
-
-def as_classes(target: pd.Series) -> pd.Series:
-    """Classes that are written as numbers, as levels."""
-    if not is_ordered(target):
-        return target
-    levels = target.astype("category")
-    return levels.cat.rename_categories([str(v).removesuffix(".0") for v in levels.cat.categories])
 
 
 def relation(

@@ -10,34 +10,13 @@ from preplab.reading.options import ROLE_TITLES
 from preplab.runtime.levels import level_counts
 from preplab.runtime.parallel import in_threads
 from preplab.runtime.words import shorten
+from preplab.stats.levels import Levels, levels_summary
 from preplab.stats.profile import Spread, is_ordered, numbers_of, sorted_numbers, spread_of
 from preplab.stats.snapshot import Snapshot
 from preplab.stats.values import number_text, rounded, value_text
 
-MOST_LEVELS, LEVELS_DRAWN, MOST_ROWS_NAMED = 16, 12, 200
+LEVELS_DRAWN, MOST_ROWS_NAMED = 12, 200
 NUMBERS = ["Mean", "Median", "Min", "Max", "Skew"]
-
-
-@dataclass(frozen=True)
-class Levels:
-    """A column of categories or text. `commonest` has the rows of its first few levels."""
-
-    count: int
-    gaps: int
-    distinct: int
-    single: int
-    commonest: pd.Series
-
-    @property
-    def bars(self) -> list[int]:
-        return self.commonest.tolist()
-
-
-def levels_summary(column: pd.Series) -> Levels:
-    counts = level_counts(column)
-    counts = counts[counts.index.notna()]
-    known, single = int(counts.sum()), int((counts == 1).sum())
-    return Levels(known, len(column) - known, len(counts), single, counts.head(MOST_LEVELS).copy())
 
 
 def summary(data: Snapshot, name: str) -> Spread | Levels:
@@ -46,7 +25,7 @@ def summary(data: Snapshot, name: str) -> Spread | Levels:
     return data.remember(("level summary", name), lambda: levels_summary(data.frame[name]))
 
 
-def share_text(part: int, whole: int) -> str:
+def share_text(part: float, whole: int = 1) -> str:
     """A share that never rounds to none or all unless it is."""
     share = part / whole
     if 0 < share < 0.001:
@@ -76,7 +55,7 @@ def _glance(data: Snapshot, name: str) -> dict[str, object]:
         row["Values"] = " to ".join(value_text(end, True) for end in found.percentiles[[0, 100]])
     elif found.count:
         low, median, high = found.percentiles[[0, 50, 100]]
-        figures = [*map(rounded, (found.mean, median, low, high)), round(found.skew, 1)]
+        figures = [*map(rounded, (found.mean, median, low, high)), round(found.skew, 1) or 0.0]
         row |= dict(zip(NUMBERS, figures, strict=True))
     return row
 
@@ -110,7 +89,7 @@ def statistics(data: Snapshot, name: str) -> dict[str, str]:
         "Mean": number_text(found.mean),
         "Median": median,
         "Deviation": number_text(found.deviation),
-        "Skew": f"{found.skew:.2f}",
+        "Skew": f"{found.skew:z.2f}",
         "Range": f"{low} to {high}",
         "Middle half": f"{lower} to {upper}",
     }
@@ -146,7 +125,7 @@ def extremes(column: pd.Series, most: int = 3) -> dict[str, list[Extreme]]:
     distinct = np.r_[values[:1], values[1:][values[1:] != values[:-1]]]
     titles = ("Earliest", "Latest") if dated else ("Lowest", "Highest")
     return {
-        title: [_extreme(value_text(value, dated), column, numbers == value) for value in end]
+        title: [_extreme(value_text(value, dated, 8), column, numbers == value) for value in end]
         for title, end in zip(titles, (distinct[:most], distinct[::-1][:most]), strict=True)
         if len(end)
     }

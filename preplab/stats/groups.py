@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from preplab.stats.levels import natural_places
 from preplab.stats.profile import is_ordered, numbers_of, sorted_numbers
-from preplab.stats.values import DAY, GAP, OTHERS, value_text
+from preplab.stats.values import DAY, GAP, OTHERS, are_days_apart, value_text
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,25 @@ class Groups:
 def groups_of(column: pd.Series, most: int) -> Groups:
     """The `most` commonest levels and the others, or about that many equal ranges of values."""
     return _ranges(column, most) if is_ordered(column) else _levels(column, most)
+
+
+def has_few_values(column: pd.Series, most: int) -> bool:
+    return column.head(1000).nunique() <= most and column.nunique() <= most
+
+
+def groups_to_draw(column: pd.Series, most: int) -> Groups:
+    """`groups_of`, with levels such as Low to High in their order."""
+    groups = groups_of(column, most)
+    places = None if is_ordered(column) else natural_places(groups.names)
+    return groups if places is None else groups.in_order(places)
+
+
+def as_classes(target: pd.Series) -> pd.Series:
+    """Classes that are written as numbers, as levels."""
+    if not is_ordered(target):
+        return target
+    levels = target.astype("category")
+    return levels.cat.rename_categories([str(v).removesuffix(".0") for v in levels.cat.categories])
 
 
 def _levels(column: pd.Series, most: int) -> Groups:
@@ -64,7 +84,7 @@ def _ranges(column: pd.Series, most: int) -> Groups:
     for low in lows[1:]:  # For a few groups, several times quicker than a search.
         codes += numbers >= low
     dated = column.dtype.kind == "M"
-    if dated and len(starts) > 1 and np.diff(lows).min() > 2 * DAY:  # Times would add only length.
+    if dated and are_days_apart(lows):
         lows, highs = lows // DAY * DAY, highs // DAY * DAY
     names = [
         " to ".join(dict.fromkeys(value_text(end, dated) for end in ends))

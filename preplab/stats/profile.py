@@ -10,8 +10,8 @@ import pandas as pd
 from preplab.reading.options import Role
 from preplab.reading.table import Table
 from preplab.runtime.cache import Cache
-from preplab.runtime.levels import level_counts
 from preplab.runtime.parallel import in_threads
+from preplab.stats.levels import levels_summary
 
 if TYPE_CHECKING:  # It would bring scikit-learn into `preplab inspect`.
     from preplab.engine.stage import Stage
@@ -52,6 +52,20 @@ def sorted_numbers(column: pd.Series) -> np.ndarray:
     return values[: np.searchsorted(values, np.nan)]
 
 
+def grain_of(values: np.ndarray) -> float:
+    """The step between the values that a column can have, as for counts or days, or else 0.
+
+    Only some values are looked at: the ends, the first, and others from all over.
+    """
+    ends = [np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)]
+    some = np.unique(np.r_[ends, values[:1000], values[:: len(values) // 1000 + 1]])
+    steps = np.diff(some[~np.isnan(some)])
+    if not len(steps) or steps.max() / 1e6 > steps.min():
+        return 0.0
+    multiples = steps / steps.min()
+    return float(steps.min()) if np.abs(multiples - multiples.round()).max() < 1e-3 else 0.0
+
+
 def _bar_ends(scaled: np.ndarray, unit: float) -> np.ndarray:
     """Up to 16 bars. Each has equally many whole numbers, or the bars would zigzag."""
     span = float(scaled[-1] - scaled[0]) * unit
@@ -80,13 +94,13 @@ def spread_of(column: pd.Series) -> Spread:
     scaled = values / unit
     ends = np.searchsorted(scaled, _bar_ends(scaled, unit), side="right")
     distinct = int(np.count_nonzero(values[1:] != values[:-1])) + 1
-    mean = float(scaled.mean())
+    mean = float(scaled.mean() if distinct > 1 else scaled[0])  # A sum would round.
     centred = scaled - mean
     squares = centred * centred
     deviation = float(np.sqrt(squares.mean()))
     skew = (
         float(np.einsum("i,i", squares, centred)) / len(values) / deviation**3
-        if deviation**3 > 0 and distinct > 1
+        if deviation**3 > 0
         else 0.0
     )
     whiskers = float(values[first]), float(values[last])
@@ -116,21 +130,15 @@ def gap_counts(stage: "Stage") -> pd.Series:
 
 
 def _facts(column: pd.Series) -> dict[str, Any]:
-    if column.dtype.kind not in "fM":
-        counts = level_counts(column.dropna())
-        gaps = len(column) - int(counts.sum())
-        return {"missing": gaps, "distinct": len(counts), "bars": counts.head(16).tolist()}
-    spread = spread_of(column)
-    facts: dict[str, Any] = {
-        "missing": spread.gaps,
-        "distinct": spread.distinct,
-        "bars": spread.bars,
-    }
+    found = spread_of(column) if is_ordered(column) else levels_summary(column)
+    facts: dict[str, Any] = {"missing": found.gaps, "distinct": found.distinct, "bars": found.bars}
+    if not isinstance(found, Spread):
+        return facts
     if column.dtype.kind == "M":
-        ends = [end.isoformat() if spread.count else None for end in (column.min(), column.max())]
+        ends = [end.isoformat() if found.count else None for end in (column.min(), column.max())]
         return facts | {"min": ends[0], "max": ends[1]}
-    figures = {"mean": spread.mean, "min": spread.percentiles[0], "max": spread.percentiles[-1]}
-    return facts | {name: float(value) if spread.count else None for name, value in figures.items()}
+    figures = {"mean": found.mean, "min": found.percentiles[0], "max": found.percentiles[-1]}
+    return facts | {name: float(value) if found.count else None for name, value in figures.items()}
 
 
 def column_facts(table: Table, roles: Mapping[str, Role], cache: Cache) -> list[dict[str, Any]]:

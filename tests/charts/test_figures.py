@@ -7,7 +7,7 @@ import pytest
 from preplab.charts import figures, pairs
 from preplab.charts.distributions import distribution
 from preplab.stats.profile import spread_of
-from tests.charts.reading import cells, dots, heights, labels, lengths, note, series, titles
+from tests.charts.reading import cells, heights, labels, lengths, note, series, titles
 from tests.helpers import normal
 
 
@@ -45,9 +45,25 @@ def test_bars_stand_where_numpy_puts_them():
     assert list(bars.y) == list(counts) and bars.x == pytest.approx(edges[1:] - np.diff(edges) / 2)
 
 
-def test_evenly_spread_whole_numbers_give_level_bars():
-    bars = figures.histogram({"Before": pd.Series(np.arange(99.0))}, "x").data[0]
-    assert set(bars.y) == {3}
+@pytest.mark.parametrize(
+    "values",
+    [np.arange(99.0), (np.arange(99) - 49) / 28.577, pd.date_range("2020", periods=99)],
+    ids=["whole", "scaled", "days"],
+)
+def test_evenly_spread_values_give_level_bars(values):
+    assert set(figures.histogram({"Before": pd.Series(values)}, "x").data[0].y) == {3}
+
+
+def test_levels_side_by_side_share_their_scale():
+    levels = pd.Series(list("aaaab"))
+    before, after = figures.apart(figures.histogram({"Before": levels, "After": levels[3:]}, "x"))
+    assert lengths(after, "After") == {"a": 1, "b": 1}
+    assert before.layout.xaxis.range == after.layout.xaxis.range == (0, 4 * 1.05)
+
+
+def test_hovering_gives_a_count_in_full():
+    counts, shares = figures.bars(pd.DataFrame({"n": [123_456], "p": [1 / 3]}), "x").data
+    assert counts.hovertemplate.endswith("%{x:,}") and shares.hovertemplate.endswith(".4~r}")
 
 
 def test_a_later_series_is_not_cut_to_the_range_of_the_first():
@@ -74,14 +90,6 @@ def test_a_rule_on_a_log_axis_has_its_label_at_the_line():
     assert rule["shapes"][0]["x0"] == 100 and rule["annotations"][0]["x"] == 2
 
 
-def test_rare_classes_share_a_colour_and_no_row_is_lost():
-    target = pd.Series([*"abcdefg" * 2, "y", "z"])
-    chart = figures.figure(figures.points_by_target(normal(16, 2), target, True), "", "")
-    assert [trace.name for trace in chart.data] == [*"abcdefg", "(others)"]
-    assert list(dots(series(chart, "b"))) == [2, 9]
-    assert list(dots(series(chart, "(others)"))) == [15, 16]
-
-
 def test_classes_that_are_numbers_keep_their_own_names():
     names = figures.class_names(pd.Series([1.0, 1.5, 10.0, None]))
     assert list(names) == ["1", "1.5", "10", "(gap)"]
@@ -91,15 +99,6 @@ def test_a_heat_map_keeps_rows_and_columns_apart():
     table = pd.DataFrame([[0.1, 0.2], [0.3, -0.4]], ["a", "b"], ["p", "q"])
     chart = figures.heat_map(table, "r")
     assert cells(chart).equals(table) and chart.data[0].text[0][1] == "a · q"
-
-
-def test_a_year_takes_no_comma_but_a_price_does():
-    assert list(map(figures.cell, [1872.0, 1884.5, 215245.0, 0.25])) == [
-        "1872",
-        "1884.5",
-        "215,245",
-        "0.25",
-    ]
 
 
 BANDS = ["<5", "5 to <20", "20+"]
@@ -134,8 +133,8 @@ def test_the_toolbar_has_room_beside_legends_and_colour_bars():
     assert figures.heat_map(pd.DataFrame([[1.0]]), "r").data[0].colorbar.xpad >= figures.TOOLBAR
 
 
-@pytest.mark.parametrize(("classes", "last"), [(8, "h"), (9, "(others)")])
-def test_a_single_class_is_never_called_the_others(classes, last):
-    target = pd.Series(list("abcdefghi"[:classes]))
-    rows = pd.DataFrame({"x": range(classes), "y": range(classes)})
-    assert figures.points_by_target(rows, target, True)[-1]["name"] == last
+def test_heat_maps_let_the_page_through_and_write_in_its_ink():
+    for chart in figures.heat_map(pd.DataFrame([[0.1]]), "r"), pairs.pair(AGES, AGES):
+        shades = chart.data[0]
+        assert all(paint.startswith("rgba") for _, paint in shades.colorscale)
+        assert "currentColor" in shades.texttemplate and shades.textfont.size
