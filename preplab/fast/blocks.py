@@ -37,22 +37,31 @@ class InBlocks(FastPath):
         return pd.DataFrame(values.T, table.index, names, copy=False)
 
 
+def _moments(values: np.ndarray) -> tuple[float, float]:
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = values.mean()
+        pieces = (values[start : start + 2**15] - mean for start in range(0, len(values), 2**15))
+        return mean, sum(np.einsum("i,i", piece, piece) for piece in pieces) / len(values)
+
+
 class Standardising(FastPath):
-    """Learns block by block, and transforms column by column, so it makes no spare copy."""
+    """Column by column, on every core, so it makes no spare copy of the table."""
 
     handles = {
         StandardScaler: {"with_mean": ANY, "with_std": ANY},
     }
 
     def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
-        # A block in which a column is empty would spoil what the others taught.
-        if len(table) <= 50_000 or any(column.hasnans for _, column in table.items()):
+        columns = [column.to_numpy(dtype="float64") for _, column in table.items()]
+        means, variances = np.transpose(in_threads(_moments, columns, "Measuring columns"))
+        # Gaps, and columns that may count as constant, have rules of their own.
+        is_plain = np.isfinite(variances) & (variances > (means * 1e-6) ** 2 + 1e-20)
+        if not (estimator.with_std and is_plain.all()):
             super().fit(estimator, table, y)
             return
-        first, *others = row_blocks(table)
-        estimator.fit(table.iloc[first])
-        for block in others:
-            estimator.partial_fit(table.iloc[block])
+        estimator.fit(table.head(2))
+        estimator.mean_, estimator.var_, estimator.scale_ = means, variances, np.sqrt(variances)
+        estimator.n_samples_seen_ = np.float64(len(table))
 
     def transform(self, estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
         means = estimator.mean_ if estimator.with_mean else np.zeros(table.shape[1])

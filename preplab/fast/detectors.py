@@ -8,14 +8,13 @@ from sklearn.ensemble import IsolationForest
 from sklearn.pipeline import Pipeline
 
 from preplab import fast
+from preplab.fast import forest
 from preplab.fast.blocks import row_blocks
 from preplab.fast.nearest import with_quick_search
-from preplab.fast.path import ANY, FastPath
+from preplab.fast.path import ANY, FastPath, twin
 from preplab.portable.detecting import OutlierFlag
-from preplab.runtime.parallel import cores, in_threads
-from preplab.runtime.progress import in_stints, report
-
-NARROW, LONG, SORTING_TREES = 12, 200_000, 7
+from preplab.runtime.parallel import in_threads
+from preplab.runtime.progress import report
 
 
 def fit_detector(detector: Any, table: pd.DataFrame) -> np.ndarray:
@@ -25,36 +24,26 @@ def fit_detector(detector: Any, table: pd.DataFrame) -> np.ndarray:
         table = fast.fit_transform(step, table)
     for step in footing[-1:]:
         fast.fit(step.set_output(transform="pandas"), table)
-    rows = _row_by_row(detector, table, footing[-1:])
+    rows = _prepared(detector, table, footing[-1:])
     del table
     report("Learning what is usual")
     if type(detector) is IsolationForest and detector.contamination == "auto":
-        _grow(detector, rows)
+        forest.grow(detector, rows)
     else:
         detector.fit(rows)
     if not hasattr(detector, "score_samples"):  # Local Outlier Factor has scored them in fitting.
         return detector.negative_outlier_factor_
-    return _in_blocks(
-        with_quick_search(detector).score_samples, rows, _like_with_like(detector, rows)
-    )
+    return _in_blocks(detector, "score_samples", rows)
 
 
 def _steps(detector: Any) -> list[Any]:
     return [step for _, step in detector.steps] if isinstance(detector, Pipeline) else [detector]
 
 
-def _grow(forest: IsolationForest, table: pd.DataFrame) -> None:
-    """A few trees at a time, so that progress shows. The trees are those of one `fit`."""
-    settings = forest.get_params()
-    forest.set_params(warm_start=True, n_jobs=cores() if len(table) > 50_000 else None)
-    for trees in in_stints(forest.n_estimators, "Growing trees", first=cores()):
-        forest.set_params(n_estimators=trees).fit(table)
-    forest.set_params(**settings)
-
-
-def _row_by_row(detector: Any, table: pd.DataFrame, scalers: list[Any]) -> pd.DataFrame:
-    """A scaled copy with each row together in memory, in the detector's own precision."""
-    values = np.empty(table.shape, "float32" if type(detector) is IsolationForest else "float64")
+def _prepared(detector: Any, table: pd.DataFrame, scalers: list[Any]) -> pd.DataFrame:
+    """A scaled copy, in the precision and the order in memory that suit the detector."""
+    is_forest = type(detector) is IsolationForest
+    values = np.empty(table.shape, "float32", "F") if is_forest else np.empty(table.shape)
 
     def copy(block: slice) -> None:
         rows = table.iloc[block]
@@ -66,31 +55,13 @@ def _row_by_row(detector: Any, table: pd.DataFrame, scalers: list[Any]) -> pd.Da
     return pd.DataFrame(values, columns=table.columns, copy=False)
 
 
-def _like_with_like(detector: Any, rows: pd.DataFrame) -> np.ndarray | None:
-    """An order in which rows take the same branches as the row before, which a CPU foresees.
-
-    It pays only where a few trees cut all the columns.
-    """
-    if type(detector) is not IsolationForest or rows.shape[1] > NARROW or len(rows) < LONG:
-        return None
-    trees, values = detector.estimators_[:SORTING_TREES], rows.to_numpy()
-    if trees[0].n_features_in_ < rows.shape[1]:
-        return None
-    places = np.zeros(len(rows), "int64")
-    for leaves in in_threads(lambda tree: tree.apply(values, check_input=False), trees, ""):
-        places = places * 512 + leaves
-    return np.argsort(places)
-
-
-def _in_blocks(judge: Any, rows: pd.DataFrame, order: np.ndarray | None = None) -> np.ndarray:
-    results, values = np.empty(len(rows)), rows.to_numpy()
-
-    def judge_block(block: Any) -> None:
-        block = block if order is None else order[block]
-        results[block] = judge(pd.DataFrame(values[block], columns=rows.columns, copy=False))
-
-    in_threads(judge_block, row_blocks(rows), "Scoring rows")
-    return results
+def _in_blocks(detector: Any, method: str, rows: pd.DataFrame) -> np.ndarray:
+    if type(detector) is IsolationForest:
+        quick, blocks = twin(detector, forest.CuttingForest), forest.blocks(len(rows))
+    else:
+        quick, blocks = with_quick_search(detector), row_blocks(rows)
+    judge = getattr(quick, method)
+    return np.concatenate(in_threads(lambda at: judge(rows.iloc[at]), blocks, "Scoring rows"))
 
 
 class Flagging(FastPath):
@@ -98,8 +69,7 @@ class Flagging(FastPath):
 
     def transform(self, estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
         *footing, detector = _steps(estimator.detector_)
-        rows = _row_by_row(detector, table, footing)
-        flags = _in_blocks(with_quick_search(detector).predict, rows) == -1
+        flags = _in_blocks(detector, "predict", _prepared(detector, table, footing)) == -1
         return pd.DataFrame({estimator.name: flags.astype("uint8")}, table.index)
 
 

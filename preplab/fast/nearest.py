@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.neighbors import LocalOutlierFactor
 
+from preplab.fast.path import twin
 from preplab.portable.detecting import DistinctLOF
 
 BLOCK_DISTANCES = 1_500_000
 GROUPS_A_NEIGHBOUR = 8
-FEWEST_COLUMNS = 6  # With fewer, scikit-learn's tree is quicker than looking at every row.
+FEWEST_COLUMNS = 5  # With fewer, scikit-learn's tree is quicker than looking at every row.
 LONGEST_SHORTLIST = 3  # Times the number of neighbours.
 TIE = 1e-9
 
@@ -78,6 +79,5 @@ def with_quick_search(detector: Any) -> Any:
     if columns < FEWEST_COLUMNS or rows < 4 * GROUPS_A_NEIGHBOUR * (detector.n_neighbors + 1):
         return detector
     quick = copy(detector)
-    quick.lof_ = _Shortlisting()
-    vars(quick.lof_).update(vars(detector.lof_))
+    quick.lof_ = twin(detector.lof_, _Shortlisting)
     return quick

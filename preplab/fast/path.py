@@ -55,6 +55,13 @@ def has_only(estimator: Any, allowed: Mapping[str, Any]) -> bool:
     return True
 
 
+def twin(estimator: Any, kind: type) -> Any:
+    """What an estimator has learned, in a subclass that does some of its work more quickly."""
+    quick = kind()
+    vars(quick).update(vars(estimator))
+    return quick
+
+
 def _same(value: Any, choice: Any) -> bool:
     return value is choice or (type(value) is type(choice) and value == choice)
 

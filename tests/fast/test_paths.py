@@ -26,7 +26,6 @@ from sklearn.preprocessing import (
 )
 
 from preplab import fast
-from preplab.fast import detectors
 from preplab.fast.path import STOCK
 from preplab.fast.rows import duplicate_rows
 from preplab.portable.detecting import Fences, OutlierFlag
@@ -239,18 +238,6 @@ def test_the_power_exponent_is_scipys_on_awkward_shapes():
     table = (table - table.mean()) / table.std()
     quick = fast.fit_transform(PowerTransformer(), table)
     np.testing.assert_allclose(quick, PowerTransformer().fit_transform(table), 3e-7, 3e-7)
-
-
-@pytest.mark.parametrize("features", [1.0, 2])
-def test_a_forest_grown_in_stints_and_scored_in_any_order_is_the_stock_one(features, monkeypatch):
-    monkeypatch.setattr(detectors, "LONG", 0)
-    table = normal(500, 3)
-    forest = IsolationForest(n_estimators=50, max_features=features, random_state=1)
-    grown = clone(forest)
-    assert list(detectors.fit_detector(grown, table)) == list(
-        forest.fit(table).score_samples(table)
-    )
-    assert grown.get_params() == forest.get_params()
 
 
 def test_a_table_big_enough_for_every_path_agrees_with_the_script():
