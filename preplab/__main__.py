@@ -1,6 +1,6 @@
 """`python -m preplab`."""
 
-from preplab.cli import main
+from preplab.cli import program
 
 if __name__ == "__main__":
-    main()
+    program()

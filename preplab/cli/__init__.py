@@ -1,5 +1,5 @@
 """The command line."""
 
-from preplab.cli.arguments import main
+from preplab.cli.arguments import main, program
 
-__all__ = ["main"]
+__all__ = ["main", "program"]

@@ -14,6 +14,7 @@ from preplab.runtime.words import listing, quote
 
 # It sorts first and leaves last, so a killed run leaves no file that the record does not name.
 RECORD = ".preplab-run.json"
+PIECE, BLOCK = 2**25, 2**18
 
 
 class RunFolder:
@@ -57,8 +58,7 @@ class RunFolder:
             return {}
 
     def _fingerprints(self, files: list[Path]) -> dict[str, str]:
-        found = in_threads(self._fingerprint, files, "Checking the files")
-        return {file.name: fingerprint for file, fingerprint in zip(files, found, strict=True)}
+        return {file.name: self._fingerprint(file) for file in files}
 
     def _fingerprint(self, file: Path) -> str:
         if file.is_symlink() or not file.is_file():
@@ -66,7 +66,7 @@ class RunFolder:
         status = file.stat()
         state = (file, status.st_size, status.st_mtime_ns)
         if state not in self._checksums:
-            self._checksums[state] = _checksum(file)
+            self._checksums[state] = _checksum(file, status.st_size)
         return f"{status.st_size} bytes, CRC-32 {self._checksums[state]}"
 
     @contextmanager
@@ -83,16 +83,22 @@ class RunFolder:
         swap_files(draft, target, [*self.earlier, *record])
 
 
-def _checksum(path: Path) -> str:
-    """A CRC tells an edit as well as a hash does, and keeps pace with the disk."""
-    checksum = 0
-    try:
+def _checksum(path: Path, size: int) -> str:
+    """A CRC tells an edit as well as a hash does. This is that of its pieces' CRCs."""
+
+    def of_piece(start: int) -> bytes:
+        checksum = 0
         with path.open("rb") as file:
-            while block := file.read(2**22):
-                checksum = zlib.crc32(block, checksum)
+            file.seek(start)
+            for _ in range(PIECE // BLOCK):
+                checksum = zlib.crc32(file.read(BLOCK), checksum)
+        return checksum.to_bytes(4)
+
+    try:
+        pieces = in_threads(of_piece, range(0, size, PIECE), "Checking the files")
     except OSError as error:
         raise PrepError(
             f"Could not read {quote(path.name)}: {quote(error.strerror or error, 200)}. "
             "If another program has the file open, close it."
         ) from None
-    return f"{checksum:08x}"
+    return f"{zlib.crc32(b''.join(pieces)):08x}"

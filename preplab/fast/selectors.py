@@ -21,7 +21,7 @@ class Selecting(FastPath):
 def variance_of(column: pd.Series) -> float:
     """Exactly 0 for a constant, whose mean may be off by rounding."""
     values = column.to_numpy()
-    known = values[~np.isnan(values)]
+    known = values[~np.isnan(values)] if column.hasnans else values
     return np.nan if not len(known) else float(known.var()) if np.ptp(known) else 0.0
 
 
