@@ -22,7 +22,7 @@ SERIES = {"Before": BEFORE, "Training": BEFORE, "After": AFTER, "New": AFTER, "F
 CLASSES = [BEFORE, AFTER, "#2FA98C", MARKED, "#C9B227", "#7A6FD0", "#6EC6E6"]
 FAINT = "rgba(138,147,160,0.12)"
 POINTS = 3000
-MOST_BARS, BINS = 20, 40
+MOST_BARS, BINS, FEW_ROWS = 20, 40, 6
 HEIGHT = 330
 TOOLBAR = 32  # The width of plotly's upright toolbar, which has the right margin to itself.
 
@@ -137,9 +137,13 @@ def bars(
     ]
     height = min(440, max(200, 100 + len(shown) * (14 + 8 * shown.shape[1])))
     note = showing(len(shown), len(table), what)
-    return figure(
+    chart = figure(
         traces, value, "", note, yaxis=names | {"autorange": "reversed"}, height=height, **layout
     )
+    lengths = np.nan_to_num([trace["x"] for trace in traces])
+    if lengths.max(initial=0) < FEW_ROWS and not (lengths % 1).any():
+        chart.layout.xaxis.dtick = 1  # There is no half a row.
+    return chart
 
 
 def _bin_edges(values: np.ndarray, grain: float) -> np.ndarray:

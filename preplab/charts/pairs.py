@@ -10,6 +10,7 @@ from preplab.charts import figures
 from preplab.charts.axes import Axis, axes
 from preplab.charts.colouring import by_colour, classes_of
 from preplab.runtime.words import count
+from preplab.stats.columns import share_text
 from preplab.stats.groups import (
     Groups,
     as_classes,
@@ -225,7 +226,7 @@ def _class_shares(values: pd.Series, target: pd.Series) -> go.Figure:
     chart = figures.bars(shares, f"Share of {target.name}", most=len(shares), barmode="stack")
     for bars, name, paint in zip(chart.data, classes.names, paints, strict=True):
         bars.update(name=figures.safe(name, 20), marker_color=paint, customdata=sizes)
-        labels = [f"{share:.0%}" if share >= 0.12 else "" for share in bars.x]
+        labels = [share_text(share) if share >= 0.12 else "" for share in bars.x]
         bars.update(text=labels, textposition="inside", insidetextanchor="middle", textangle=0)
         bars.insidetextfont = {"color": INK}
         bars.hovertemplate = "%{hovertext}: %{x:.1%} of %{customdata:,} rows"

@@ -48,7 +48,7 @@ def outcome(step: StepRun[Pca]) -> str:
     if (step.settings.components or 0) > len(outputs):
         text += " The data has no more."
     if dummies := sum(step.before.features.dtypes[inputs] == "uint8"):
-        text += f" These include {count(dummies, 'dummy', 'dummies')}."
+        text += f" The columns include {count(dummies, 'dummy', 'dummies')}."
     if words := list(step.before.features.head(0).select_dtypes(exclude="number")):
         text += f" Not numeric, so passed through: {listing(words, 3)}."
     return text

@@ -110,7 +110,9 @@ def reliance_chart(found: Reliance) -> go.Figure | None:
     return chart.update_traces(look).update_layout(
         height=min(chart.layout.height, 360),
         margin={"t": 8, "r": 40},
-        meta=figures.showing(min(MOST_COLUMNS, len(found.leaned_on)), found.columns, "columns"),
+        meta=figures.showing(
+            min(MOST_COLUMNS, len(found.leaned_on)), found.columns, "columns: those it leans on"
+        ),
     )
 
 

@@ -215,8 +215,8 @@ def _regression(step: StepRun[Select], name: str) -> tuple[pd.Series, float]:
 def explain_vif(step: StepRun[Select], name: str) -> str:
     """The regression behind a column's VIF, on the measures that were there at its turn."""
     weights, unexplained = _regression(step, name)
-    # Enough digits that only an exact fit reads as 1.
-    digits = max(2, int(np.ceil(-np.log10(unexplained))) + 1) if 0 < unexplained < 0.01 else 2
+    # Two digits of what is left, so that the VIF follows from it and only an exact fit reads as 1.
+    digits = max(2, int(np.ceil(-np.log10(unexplained))) + 1) if unexplained else 2
     fit = f"R² = {1 - unexplained:.{digits}f}"
     shown = list(weights.abs().nlargest(4).loc[lambda sizes: sizes > 1 / 50].index)
     if not shown:

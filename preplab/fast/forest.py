@@ -73,7 +73,8 @@ class _Cuts:
         """The leaves below a node, after each row's place among them. A leaf gives no places."""
         if self.left[node] < 0:
             return None, [node]
-        sides, compare = (self.below(self.left[node]), self.below(self.right[node])), np.greater
+        sides = self.below(self.left[node]), self.below(self.right[node])
+        compare: np.ufunc = np.greater
         if sides[1][0] is None:  # A leaf goes first, where its place of 0 takes no arithmetic.
             sides, compare = sides[::-1], np.less_equal
         (first, first_leaves), (second, second_leaves) = sides

@@ -138,3 +138,8 @@ def test_heat_maps_let_the_page_through_and_write_in_its_ink():
         shades = chart.data[0]
         assert all(paint.startswith("rgba") for _, paint in shades.colorscale)
         assert "currentColor" in shades.texttemplate and shades.textfont.size
+
+
+@pytest.mark.parametrize(("values", "step"), [([2, 1], 1), ([200, 1], None), ([2, 0.5], None)])
+def test_a_few_rows_get_no_ticks_between_them(values, step):
+    assert figures.bars(pd.DataFrame({"Rows": values}), "Rows").layout.xaxis.dtick == step

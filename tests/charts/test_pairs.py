@@ -137,3 +137,9 @@ def test_boxes_and_medians_stand_with_the_points_on_a_squeezed_axis():
     assert [box.q1[0], box.median[0], box.q3[0]] == pytest.approx(points.x[[11, 22, 33]])
     points, line = pairs.relation(x[:42], x[:42], classes=False).data
     assert line.y == pytest.approx(points.y[[10, 31]]) and line.hovertext[0] == "1024"
+
+
+def test_a_bar_with_one_row_of_another_class_is_not_all_of_one():
+    target = pd.Series(["rare", *["usual"] * 499], name="c", dtype="category")
+    chart = pairs._class_shares(pd.Series("a", target.index, "category", name="x"), target)
+    assert series(chart, "usual").text == ("99.8%",)

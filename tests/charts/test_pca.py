@@ -47,7 +47,7 @@ def test_the_outcome_tells_of_dummies_text_and_a_count_that_is_too_high():
     encode = ONE_HOT | {"columns": {"word": {"method": "none"}}}
     assert pca.outcome(run(table, encode=encode, pca={"components": 9}).step(Pca)) == (
         "**3 components** hold **100.0%** of the variance in 4 columns. The data has no more. "
-        "These include 2 dummies. Not numeric, so passed through: `word`."
+        "The columns include 2 dummies. Not numeric, so passed through: `word`."
     )
 
 

@@ -51,7 +51,7 @@ def test_only_columns_that_cost_score_get_a_bar():
     losses = pd.Series({"<b>a": 0.4, "b": 0.1, "c": -0.002})
     chart = scores.reliance_chart(Reliance("linear", "AUC", losses, 3, 100))
     assert lengths(chart, "Loss") == {"&lt;b&gt;a": 0.4, "b": 0.1}
-    assert note(chart) == "Showing 2 of 3 columns."
+    assert note(chart) == "Showing 2 of 3 columns: those it leans on."
     assert scores.reliance_chart(Reliance("linear", "AUC", losses.tail(1), 1, 100)) is None
 
 

@@ -102,9 +102,8 @@ def test_every_explanation_agrees_with_the_vif_that_stands_beside_it():
     left, turns = CANCER, {}
     for turn, name in enumerate(select.learned(step)["Column"], 1):
         vif = turns[f"{turn}. {name}"] = 1 / (1 - regression(left, name).rsquared)
-        assert float(select.explain_vif(step, name).split("= ")[1]) == approx(
-            1 - 1 / vif, abs=0.005
-        )
+        shown = float(select.explain_vif(step, name).split("= ")[1])
+        assert 1 / (1 - shown) == approx(vif, rel=0.05)
         assert not select.explain_vif(step, name).endswith("1.00")
         left = left.drop(columns=name)
     assert lengths(select.elimination_chart(step), "Before") == approx(dict([*turns.items()][:20]))
