@@ -31,9 +31,10 @@ def key_of(*parts: object) -> str:
 def weigh(value: object) -> int:
     """Bytes in the tables and arrays of a result. A shared column counts each time it is held."""
     if isinstance(value, pd.DataFrame):
-        text = value.select_dtypes(exclude=["number", "datetime"])
-        fixed = [dtype.itemsize for dtype in value.dtypes if isinstance(dtype, np.dtype)]
-        return len(value) * sum(fixed) + int(text.memory_usage().sum())
+        return sum(
+            len(value) * kind.itemsize if isinstance(kind, np.dtype) else value.iloc[:, at].nbytes
+            for at, kind in enumerate(value.dtypes)
+        )
     if isinstance(value, pd.Series | pd.Index | np.ndarray | pa.Table):
         return value.nbytes
     if isinstance(value, tuple):
