@@ -14,7 +14,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import IsolationForest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import VarianceThreshold
-from sklearn.impute import SimpleImputer
+from sklearn.impute import IterativeImputer, SimpleImputer
 
 from benchmarks.common import Rows, make_table, timed
 from preplab import fast
@@ -23,7 +23,6 @@ from preplab.portable.detecting import Fences, OutlierFlag
 from preplab.portable.encoding import ChoiceDummies, TextComponents
 from preplab.portable.filling import ModelFill, SteadyKNNImputer
 from preplab.portable.selecting import CorrelationSelector, VIFSelector
-from preplab.steps.impute import IterativeImputer
 
 
 def _peak_megabytes(work: Callable[[], object]) -> float:

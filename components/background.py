@@ -6,7 +6,7 @@ from concurrent.futures import wait as wait_for
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -20,7 +20,6 @@ from preplab.runtime.cache import SHARED, key_of
 from preplab.runtime.errors import PrepError
 from preplab.runtime.jobs import Job, Slot
 
-Result = TypeVar("Result")
 Work = tuple[str, str, Callable[[], object]]  # What it is for, its key, and the work itself.
 
 
@@ -81,7 +80,7 @@ def _sit_out(job: Job) -> None:
     st.session_state["drawing"].tray.draw()
 
 
-def wait(name: str, key: str, work: Callable[[], Result]) -> Result:
+def wait[Result](name: str, key: str, work: Callable[[], Result]) -> Result:
     """The result of some work. If it takes a while, the tray shows it."""
     job = _start(name, key, work)
     if not _is_quick(job):
@@ -100,7 +99,7 @@ def _ask(name: str, key: str) -> None:
     st.session_state[f"asked {name}"] = key
 
 
-def on_request(
+def on_request[Result](
     label: str,
     name: str,
     key: str,

@@ -1,7 +1,6 @@
 """The parts that every page has, from its heading to the link to the next."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -17,7 +16,6 @@ from preplab.runtime.words import shorten
 from preplab.steps.base import Step
 from preplab.steps.registry import STEPS, entry_of
 
-Settings = TypeVar("Settings", bound=Step)
 SMALL_TABLE_CELLS = 500_000
 
 
@@ -68,7 +66,9 @@ def columns() -> list[DeltaGenerator]:
     return st.columns([3, 7], gap="medium")
 
 
-def step_page(kind: type[Settings]) -> tuple[StepRun[Settings], DeltaGenerator, DeltaGenerator]:
+def step_page[Settings: Step](
+    kind: type[Settings],
+) -> tuple[StepRun[Settings], DeltaGenerator, DeltaGenerator]:
     """A step's heading and switch, and the places for its settings and their effect."""
     entry = entry_of(kind)
     name = entry.name

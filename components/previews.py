@@ -6,14 +6,15 @@ import streamlit as st
 
 from components import background, state
 from preplab.charts.previews import Preview
-from preplab.engine.run import Settings, StepRun
+from preplab.engine.run import StepRun
 from preplab.runtime.errors import PrepError
+from preplab.steps.base import Step
 from preplab.steps.registry import STEPS
 
 MOST_CELLS_UNASKED = 5_000_000  # With more, the work would slow whichever page is opened next.
 
 
-def shown(step: StepRun[Settings]) -> StepRun[Settings]:
+def shown[Settings: Step](step: StepRun[Settings]) -> StepRun[Settings]:
     """The step to chart: its preview if it is off and that is ready. It says which, in place."""
     if step.settings:
         return step

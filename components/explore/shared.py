@@ -1,7 +1,7 @@
 """What Explore's views have in common: the stage, waiting for figures, and choosing a column."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -14,7 +14,6 @@ from preplab.engine.run import STAGES, START, Run
 from preplab.runtime.cache import key_of
 from preplab.stats.snapshot import Snapshot, snapshot
 
-Result = TypeVar("Result")
 HEIGHT = 455
 
 
@@ -47,7 +46,7 @@ def data_at(run: Run, stage: str) -> Snapshot:
     return background.wait("snapshot", run.keys[stage], lambda: snapshot(run, stage))
 
 
-def computed(data: Snapshot, what: tuple, work: Callable[[], Result]) -> Result:
+def computed[Result](data: Snapshot, what: tuple, work: Callable[[], Result]) -> Result:
     """Work that is done once, in the background. `what` starts with a word for its kind."""
     # In a tuple, because the cache takes None for work that is still to do.
     (result,) = background.wait(

@@ -110,8 +110,8 @@ def _groups(data: Training) -> list[str]:
 def _repeats(column: pd.Series) -> bool:
     sizes = np.bincount(codes_of(column))
     repeated = sizes[sizes > 1]
-    is_spread = sizes.max() < len(column) / 4
-    return len(repeated) >= FEWEST_GROUPS and repeated.sum() >= len(column) / 10 and is_spread
+    is_spread = bool(sizes.max() < len(column) / 4)
+    return len(repeated) >= FEWEST_GROUPS and int(repeated.sum()) >= len(column) / 10 and is_spread
 
 
 def _clustered_sample(column: pd.Series, method: str, random: np.random.Generator) -> pd.Series:

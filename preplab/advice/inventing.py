@@ -34,7 +34,7 @@ class Errors:
     penalty: float
 
     @classmethod
-    def of(cls, model: Any, inputs: np.ndarray, y: np.ndarray) -> "Errors":
+    def of(cls, model: Any, inputs: np.ndarray, y: np.ndarray) -> Errors:
         model.fit(inputs, y)
         if not hasattr(model, "classes_"):
             residuals = (y - model.predict(inputs))[:, None]

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,9 +29,6 @@ from preplab.runtime.progress import checking_only
 from preplab.runtime.words import count, quote
 from preplab.steps.operations import FittedOperation
 from preplab.steps.split import RandomSplit
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 MODELS = {
     "linear": "Linear model",
@@ -84,7 +81,9 @@ def ignoring_model_warnings() -> Iterator[None]:
         yield
 
 
-def for_each_fold(work: Callable[[Item], Result], folds: Sequence[Item]) -> list[Result]:
+def for_each_fold[Item, Result](
+    work: Callable[[Item], Result], folds: Sequence[Item]
+) -> list[Result]:
     with checking_only(), ignoring_model_warnings():
         return in_threads(work, folds, "Scoring")
 
@@ -164,7 +163,7 @@ class CrossValidation:
         way = (self.run.recipe.split or RandomSplit()).title.lower()
         return f"{rows}, split {way} into {len(self.folds)} folds"
 
-    def estimate(self, values: np.ndarray) -> "Estimate":
+    def estimate(self, values: np.ndarray) -> Estimate:
         return Estimate.of(values, float(np.mean([len(f.test) / len(f.train) for f in self.folds])))
 
     def score(self, recipe: Recipe, models: list[str]) -> dict[str, np.ndarray]:
@@ -216,7 +215,7 @@ class Estimate:
     margin: float
 
     @classmethod
-    def of(cls, values: np.ndarray, held_out_ratio: float) -> "Estimate":
+    def of(cls, values: np.ndarray, held_out_ratio: float) -> Estimate:
         """`held_out_ratio` is the scored rows for each row that was learned from."""
         # Folds share training rows, so the plain error is too small (Nadeau and Bengio, 2003).
         values = values[np.isfinite(values)]

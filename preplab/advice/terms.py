@@ -28,7 +28,7 @@ class Term:
     source: str
     shape: Shape = "bent"
 
-    def times(self, other: "Term") -> "Term":
+    def times(self, other: Term) -> Term:
         if self.shape == "inverse" and other.shape != "inverse":
             return other.times(self)
         if self.shape == "inverse":
@@ -40,7 +40,7 @@ class Term:
             f"{self.name}_{word}_{other.name}", f"{self.formula} {sign} {other.formula}", ""
         )
 
-    def alone(self) -> "Term":
+    def alone(self) -> Term:
         if self.shape == "inverse":
             return Term(f"inverse_{self.name}", f"1 / {self.formula}", self.source)
         is_bracketed = self.source and self.formula.startswith("(")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Self
 
 import pandas as pd
 
@@ -18,8 +18,6 @@ from preplab.reading.numbers import is_whole
 from preplab.runtime.levels import level_counts
 from preplab.stats.profile import Spread, gap_counts, spread_of, spreads
 from preplab.steps.inputs import StepInput
-
-Result = TypeVar("Result")
 
 SAMPLE, MOST_DUMMIES = 5000, 500
 GAP_CODE = re.compile(r"-?9{2,}[0-9]?|-9|-?(8{3,}|7{3,})|-[12]0{2,}|-1|-32768|65535")
@@ -51,7 +49,7 @@ class Training:
         other.run = run
         return other
 
-    def remember(self, what: object, compute: Callable[[], Result]) -> Result:
+    def remember[Result](self, what: object, compute: Callable[[], Result]) -> Result:
         return self.run.start.remember(what, compute)
 
     def input(self, table: pd.DataFrame) -> StepInput:

@@ -67,7 +67,7 @@ class Trials:
         self.target = self._target_in(self.table.index)
 
     @classmethod
-    def of(cls, run: Run, sample: pd.DataFrame, many_levels: int) -> "Trials | None":
+    def of(cls, run: Run, sample: pd.DataFrame, many_levels: int) -> Trials | None:
         """None if there is no target, or too little of it to score."""
         if not run.roles.target or len(sample) < FEWEST_ROWS:
             return None

@@ -143,7 +143,7 @@ def _reasons(step: StepRun[Detector], rows: pd.Index) -> list[str]:
         return _as_many_as_fit(parts) or "No single column: the combination is rare"
 
     values = step.before.features.loc[rows, names]
-    return list(map(reason, deviations.to_numpy(), values.to_numpy()))
+    return list(map(reason, deviations.to_numpy(), values.to_numpy(), strict=True))
 
 
 def _as_many_as_fit(parts: list[str]) -> str:

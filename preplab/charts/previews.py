@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from preplab.engine.run import Settings, StepRun
+from preplab.engine.run import StepRun
+from preplab.steps.base import Step
 
 
-class Preview(StepRun[Settings]):
+class Preview[Settings: Step](StepRun[Settings]):
     """A step in a copy of the recipe in which it is on."""
 
     @classmethod
-    def of(cls, step: StepRun[Settings], settings: Any) -> "Preview[Settings]":
+    def of(cls, step: StepRun[Settings], settings: Any) -> Preview[Settings]:
         recipe = step.run.recipe.edit({(step.name,): settings})
         return cls(step.run.with_recipe(recipe), step.name)
 

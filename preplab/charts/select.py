@@ -75,7 +75,7 @@ def _before_and_after(
     step: StepRun[Select], table: pd.DataFrame, value: str, limit: float | None, note: str
 ) -> go.Figure:
     """After lies on top of Before, which it never exceeds. It is a gap for a dropped column."""
-    labels = list(map(_change, table["Before"], table["After"]))
+    labels = list(map(_change, table["Before"], table["After"], strict=True))
     is_changed = step.after.features.shape[1] < step.before.features.shape[1]
     table = table if is_changed else table[["Before"]]
     values = table.to_numpy()

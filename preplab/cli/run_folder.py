@@ -54,7 +54,7 @@ class RunFolder:
     def _record(self) -> dict[str, str]:
         try:
             return dict(json.loads((self.path / RECORD).read_bytes())["files"])
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             return {}
 
     def _fingerprints(self, files: list[Path]) -> dict[str, str]:

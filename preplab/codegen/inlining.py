@@ -90,8 +90,6 @@ def import_lines(imports: Iterable[Import]) -> str:
     taken = defaultdict(list)
     for module, name in sorted(imports):
         taken[module].append(name)
-    if "IterativeImputer" in taken.get("sklearn.impute", []):
-        taken["sklearn.experimental"] = ["enable_iterative_imputer  # noqa: F401 (before 1.10)"]
     lines = [(name, f"import {name}") for name in taken.pop("", [])]
     lines += [
         (module, f"from {module} import {', '.join(taken[module])}") for module in sorted(taken)

@@ -23,7 +23,7 @@ class Partition:
     removed: dict[str, pd.Index]
     hold_out: HoldOut | None = None
 
-    def without(self, rows: pd.Index, reason: str) -> "Partition":
+    def without(self, rows: pd.Index, reason: str) -> Partition:
         if rows.empty:
             return self
         if len(rows) == len(self.train):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -27,9 +27,6 @@ from preplab.steps.inputs import StepInput
 from preplab.steps.operations import FittedOperation, Operation
 from preplab.steps.registry import STEPS, entry_of
 from preplab.steps.row_actions import RowAction
-
-Result = TypeVar("Result")
-Settings = TypeVar("Settings", bound=Step)
 
 START = "data"  # The stage before any step.
 STAGES = {START: "Data", **{name: entry.title for name, entry in STEPS.items()}}
@@ -64,7 +61,7 @@ class Run:
         recipe = on_its_sheet(recipe, source, cache)
         return cls(source, read_file(source, recipe, cache), recipe, cache)
 
-    def with_recipe(self, recipe: Recipe) -> "Run":
+    def with_recipe(self, recipe: Recipe) -> Run:
         """Another recipe on the same rows, which reads the file again only if it must."""
         if file_key(self.source, recipe) != self.table.as_read.key:
             return Run.open(self.source, recipe, self.cache)
@@ -87,7 +84,7 @@ class Run:
         """The key of the last stage."""
         return self.keys[stages_up_to()[-1]]
 
-    def remember(self, what: object, compute: Callable[[], Result]) -> Result:
+    def remember[Result](self, what: object, compute: Callable[[], Result]) -> Result:
         """Compute something once for as long as no step's settings change."""
         return self.cache.get(key_of(self.key, what), compute)
 
@@ -121,7 +118,7 @@ class Run:
     def before(self, name: str) -> Stage:
         return self.stage(stages_up_to(name)[-2])
 
-    def step(self, kind: type[Settings]) -> "StepRun[Settings]":
+    def step[Settings: Step](self, kind: type[Settings]) -> StepRun[Settings]:
         return StepRun(self, entry_of(kind).name)
 
     def target(self, index: pd.Index) -> pd.Series | None:
@@ -215,7 +212,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class StepRun(Generic[Settings]):
+class StepRun[Settings: Step]:
     """One step of a run: its settings, its input and its output."""
 
     run: Run

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -10,8 +10,6 @@ from preplab.engine.rows import Partition
 from preplab.runtime.cache import Cache, key_of
 from preplab.steps.operations import FittedOperation
 from preplab.steps.row_actions import Removal
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Stage:
         """What a model gets."""
         return pd.concat([self.beside, self.features], axis=1)
 
-    def remember(self, what: object, compute: Callable[[], Result]) -> Result:
+    def remember[Result](self, what: object, compute: Callable[[], Result]) -> Result:
         """Compute something once for as long as the settings up to here stay the same."""
         return self.cache.get(key_of(self.key, what), compute)
 

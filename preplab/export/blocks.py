@@ -50,7 +50,7 @@ class Block:
         steps = steps_of(self.chains[0][0].estimator)
         return next((at for at, step in enumerate(steps) if hasattr(step, "components_")), None)
 
-    def joined(self, other: "Block") -> "Block | None":
+    def joined(self, other: Block) -> Block | None:
         """Two blocks as one, if each has a single chain for the same kind of columns."""
         (first, *more), (second, *others) = self.chains, other.chains
         if more or others or self.is_whole or other.is_whole or first[0].pick is None:

@@ -29,7 +29,7 @@ class Spellings:
     values: pd.Series
 
     @classmethod
-    def of(cls, cells: pd.Series, values: pd.Series) -> "Spellings":
+    def of(cls, cells: pd.Series, values: pd.Series) -> Spellings:
         is_text = cells.dtype == "object" or isinstance(cells.dtype, TEXT_TYPES)
         first = _first_rows(cells.astype("str") if cells.dtype == "object" else cells)
         cells, values = (each.iloc[first].reset_index(drop=True) for each in (cells, values))
@@ -40,10 +40,10 @@ class Spellings:
     def is_text(self) -> bool:
         return self.cells.dtype == "str"
 
-    def without(self, gaps: list[str]) -> "Spellings":
+    def without(self, gaps: list[str]) -> Spellings:
         return self.where(~self.cells.isin(gaps)) if self.is_text else self
 
-    def where(self, kept: pd.Series) -> "Spellings":
+    def where(self, kept: pd.Series) -> Spellings:
         return Spellings(self.cells[kept], self.values[kept])
 
     def shapes(self) -> pd.Series:
@@ -65,7 +65,7 @@ class Spellings:
             return pd.Series(~close, self.values.index)
         return ~((found == self.values) | (found.isna() & self.values.isna()))
 
-    def edited(self, code: str) -> "Spellings":
+    def edited(self, code: str) -> Spellings:
         return Spellings(self.result(code), self.values)
 
 

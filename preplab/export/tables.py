@@ -75,8 +75,9 @@ def _xlsx(blocks: Blocks, path: Path) -> None:
         path.open("wb") as file,
     ):
         book = xlsxwriter.Workbook(file, XLSX_OPTIONS | {"tmpdir": spool})
-        _fill_sheet(book.add_worksheet("data"), blocks)
+        sheet = book.add_worksheet("data")
         try:
+            _fill_sheet(sheet, blocks)
             book.close()
         except FileCreateError as error:
             _close_archive(cause := error.args[0])
@@ -84,6 +85,9 @@ def _xlsx(blocks: Blocks, path: Path) -> None:
         except Cancelled as error:
             _close_archive(error)
             raise
+        finally:
+            with suppress(OSError):  # Left open on a full disk, it would complain when collected.
+                sheet.row_data_fh.close()
 
 
 def _close_archive(error: BaseException) -> None:

@@ -18,7 +18,7 @@ FEWEST_ROWS, MOST_LEAVES = 8000, 256
 class _Unweighted(ExtraTreeRegressor):
     """A forest gives a tree that takes no weights its own rows, and not all rows with weight 0."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray, check_input: bool = True) -> "_Unweighted":
+    def fit(self, X: np.ndarray, y: np.ndarray, check_input: bool = True) -> _Unweighted:
         return super().fit(X, y, check_input=check_input)
 
 

@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.impute import IterativeImputer
 
 from preplab.fast import iterative, neighbours
 from preplab.fast.blocks import row_blocks
 from preplab.fast.path import ANY, FastPath, has_only
-from preplab.portable.filling import ModelFill
+from preplab.portable.filling import ModelFill, SteadyKNNImputer
 from preplab.runtime.parallel import blas_on_one_thread, in_threads
 from preplab.runtime.progress import report
 
 Fill = Callable[[Any, np.ndarray], np.ndarray]
-# By name, since importing IterativeImputer needs a switch that the Impute step throws.
-FILLS: dict[str, tuple[Fill, list[str]]] = {
-    "IterativeImputer": (iterative.fill, ["max_iter", "n_nearest_features", "random_state"]),
-    "SteadyKNNImputer": (neighbours.fill, ["n_neighbors"]),
+FILLS: dict[type, tuple[Fill, list[str]]] = {
+    IterativeImputer: (iterative.fill, ["max_iter", "n_nearest_features", "random_state"]),
+    SteadyKNNImputer: (neighbours.fill, ["n_neighbors"]),
 }
 
 
 def _fill_for(imputer: Any) -> Fill | None:
-    fill, parameters = FILLS.get(type(imputer).__name__, (None, []))
+    fill, parameters = FILLS.get(type(imputer), (None, []))
     return fill if fill and has_only(imputer, dict.fromkeys(parameters, ANY)) else None
 
 

@@ -30,7 +30,7 @@ class FastPath:
     def accepts(self, estimator: Any, table: pd.DataFrame) -> bool:
         return has_only(estimator, self.handles[type(estimator)])
 
-    def knowing(self, moments: Moments | None) -> "FastPath":
+    def knowing(self, moments: Moments | None) -> FastPath:
         """The path for a table whose means and products have been worked out already."""
         return self
 

@@ -105,7 +105,7 @@ class _Compiler:
         value = self.value(self.parsed.tree)
         try:
             ast.parse(f"[{value.code}]")
-        except (SyntaxError, RecursionError, MemoryError):  # Python limits how deep source nests.
+        except SyntaxError, RecursionError, MemoryError:  # Python limits how deep source nests.
             raise FormulaError(TOO_MANY_PARTS) from None
         return value
 

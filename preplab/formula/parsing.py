@@ -121,7 +121,7 @@ def parse(formula: str) -> Parsed:
         raise FormulaError(
             f"The formula is incomplete or has a sign too many. {hint}", place, place + 1
         ) from None
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         tree = None
     if tree is None or _depth(tree) > MOST_DEPTH:
         raise FormulaError(TOO_MANY_PARTS)

@@ -34,10 +34,10 @@ class Value:
     table: str
     binding: int = ATOM
     literal: Any = None
-    sure: "Value | None" = None
+    sure: Value | None = None
     complete: bool = False
 
-    def made(self, kind: Kind, code: str, binding: int = ATOM, **test: Any) -> "Value":
+    def made(self, kind: Kind, code: str, binding: int = ATOM, **test: Any) -> Value:
         """Another value from the same formula."""
         return Value(self.node, kind, code, self.table, binding, **test)
 
@@ -46,7 +46,7 @@ class Value:
         return self.code if self.binding >= binding else f"({self.code})"
 
     @property
-    def column(self) -> "Value":
+    def column(self) -> Value:
         """With a literal repeated for every row."""
         if self.literal is None:
             return self
@@ -65,7 +65,7 @@ class Value:
             self.node, ast.Name | ast.Constant
         )
 
-    def of_kind(self, *kinds: Kind, purpose: str) -> "Value":
+    def of_kind(self, *kinds: Kind, purpose: str) -> Value:
         """This value, if it suits. A test serves as the number 1 or 0."""
         if self.kind in kinds:
             return self
@@ -82,19 +82,19 @@ class Value:
             raise fault_at(self.node, f"{purpose} needs this written out, not a column.")
         return literal
 
-    def unknown_at(self, *operands: "Value") -> "Value":
+    def unknown_at(self, *operands: Value) -> Value:
         """This plain test, with gaps wherever an operand has one."""
         gaps = " | ".join(f"{each.atom}.isna()" for each in operands if each.literal is None)
         return self.made("test", f"{self.atom}.astype('boolean').mask({gaps})", sure=self)
 
     @property
-    def where_true(self) -> "Value":
+    def where_true(self) -> Value:
         """A test as plain True and False."""
         if self.complete:
             return self
         return self.sure or self.made("test", f"{self.atom}.fillna(False).astype(bool)")
 
-    def at(self, node: ast.expr) -> "Value":
+    def at(self, node: ast.expr) -> Value:
         return replace(self, node=node)
 
 

@@ -23,7 +23,7 @@ def map_on_cluster(address: str, work: Callable, *arguments: Sequence, **shared:
         ) from None
     try:
         client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise PrepError(
             f"No Dask scheduler answers at {quote(address)}. Start one with `dask scheduler`."
         ) from None
@@ -43,7 +43,7 @@ def map_on_cluster(address: str, work: Callable, *arguments: Sequence, **shared:
             raise PrepError(
                 "The scheduler has no workers. Start some with `dask worker`."
             ) from None
-        except (CancelledError, ClosedClientError, CommClosedError, ConnectionError):
+        except CancelledError, ClosedClientError, CommClosedError, ConnectionError:
             raise PrepError(
                 f"The connection to the Dask scheduler at {quote(address)} was lost, and nothing "
                 "was written. Start it again with `dask scheduler`, and repeat the command."

@@ -134,8 +134,9 @@ def apply_to_files(
                 seen, head = _write_file(transformer, plans, draft, form)
             else:
                 seen = _write_folder(transformer, plans, draft, scheduler)
-            used, plans = plans, _agreeing(transformer, list(map(transformer.revised, plans, seen)))
-            if all(map(Plan.reads_like, used, plans)):
+            revised = list(map(transformer.revised, plans, seen, strict=True))
+            used, plans = plans, _agreeing(transformer, revised)
+            if all(map(Plan.reads_like, used, plans, strict=True)):
                 break
         drift = Drift()
         for plan, found in zip(plans, seen, strict=True):
@@ -175,7 +176,7 @@ def _write_file(
 ) -> tuple[list[Seen], pd.DataFrame]:
     seen, top = [Seen() for _ in plans], list[pd.DataFrame]()
 
-    def blocks() -> Generator[pd.DataFrame, None, None]:
+    def blocks() -> Generator[pd.DataFrame]:
         for plan, found in zip(plans, seen, strict=True):
             for block in _blocks(transformer, plan, found):
                 if wanted := PREVIEW_ROWS - sum(map(len, top)):
@@ -200,7 +201,7 @@ def _write_folder(
 
         parts = iter(map_on_cluster(scheduler, write_part, tasks, paths, transformer=transformer))
     else:
-        parts = map(partial(write_part, transformer=transformer), tasks, paths)
+        parts = map(partial(write_part, transformer=transformer), tasks, paths, strict=True)
     seen = [Seen() for _ in plans]
     for found, own in zip(seen, by_file, strict=True):
         for part in islice(parts, len(own)):

@@ -23,7 +23,7 @@ class Seen:
     valued: set[str] = field(default_factory=set)
     notes: list[Note] = field(default_factory=list)
 
-    def add(self, other: "Seen") -> None:
+    def add(self, other: Seen) -> None:
         self.drift.add(other.drift)
         for name, shapes in other.shapes.items():
             self.shapes[name].add(shapes)
@@ -47,13 +47,13 @@ class Plan:
         notes = [Note(f"Matched {listing(respelled)} despite letter case or spaces.")]
         return [*(notes if respelled else []), *column_notes(self.columns.values())]
 
-    def with_text(self, names: Collection[str]) -> "Plan":
+    def with_text(self, names: Collection[str]) -> Plan:
         """Carry these columns as text, whether this file has them or not."""
         why = (Note("carried as text, as the training file's type would lose some values"),)
         text = {name: Column.undetected(name, "text", why) for name in names}
         return replace(self, columns=self.columns | text)
 
-    def reads_like(self, other: "Plan") -> bool:
+    def reads_like(self, other: Plan) -> bool:
         return all(
             reads_alike(column.convert, other.columns[name].convert)
             for name, column in self.columns.items()

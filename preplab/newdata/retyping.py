@@ -46,7 +46,7 @@ class Dialect:
         separator = layout.format.separator if isinstance(layout.format, Delimited) else None
         return cls(separator, conventions_of(Grid(head, layout), ReadOptions()))
 
-    def resembles(self, trained: "Dialect") -> bool:
+    def resembles(self, trained: Dialect) -> bool:
         mark = self.conventions.decimal
         return self.separator == trained.separator and mark in (None, trained.conventions.decimal)
 

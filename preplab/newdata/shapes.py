@@ -59,7 +59,7 @@ class Shapes:
             dict(zip(names, np.bincount(codes).tolist(), strict=True)),
         )
 
-    def add(self, other: "Shapes") -> None:
+    def add(self, other: Shapes) -> None:
         self.reach |= other.reach
         for shape, rows in other.rows.items():
             if shape in self.rows or len(self.rows) < MOST_SHAPES:

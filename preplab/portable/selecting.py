@@ -34,6 +34,9 @@ class CorrelationSelector(SelectorMixin, BaseEstimator):
                 self.dropped_[names[column]] = (names[twin], correlation[column, twin])
         return self
 
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        return X[self.get_feature_names_out()]  # The inherited one refuses gaps in new rows.
+
     def _get_support_mask(self) -> np.ndarray:
         return ~np.isin(self.feature_names_in_, list(self.dropped_))
 
@@ -58,6 +61,9 @@ class VIFSelector(SelectorMixin, BaseEstimator):
             worst = vif.index[vif >= vif.max() * (1 - 1e-7)][-1]  # Of a tie, the last goes.
             left, self.dropped_[worst] = left.drop(index=worst, columns=worst), vif[worst]
         return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        return X[self.get_feature_names_out()]  # The inherited one refuses gaps in new rows.
 
     def _get_support_mask(self) -> np.ndarray:
         return ~np.isin(self.feature_names_in_, list(self.dropped_))
@@ -95,6 +101,9 @@ class BestKSelector(SelectorMixin, BaseEstimator):
         )
         self.dropped_ = self.scores_[self.k :].drop(list(self.protect), errors="ignore").to_dict()
         return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        return X[self.get_feature_names_out()]  # The inherited one refuses gaps in new rows.
 
     def _get_support_mask(self) -> np.ndarray:
         return ~np.isin(self.feature_names_in_, list(self.dropped_))

@@ -19,7 +19,7 @@ def attach(project: Project, name: str, data: bytes | memoryview) -> None:
 def options(project: Project) -> ReadOptions:
     try:
         return ReadOptions.model_validate_json((project.folder / OPTIONS_FILE).read_bytes())
-    except (OSError, ValidationError):
+    except OSError, ValidationError:
         return ReadOptions()
 
 

@@ -52,7 +52,7 @@ class Project:
     def facts(self) -> Facts:
         try:
             facts = Facts.model_validate_json((self.folder / "project.json").read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             raise self._damage("`project.json` is missing or unreadable") from None
         if facts.format > FORMAT:
             raise PrepError("A newer PrepLab saved this project. Upgrade PrepLab to open it.")
@@ -64,7 +64,7 @@ class Project:
         name = self.facts.name
         try:
             return (self.folder / "title.txt").read_text(encoding="utf-8") or name
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return name
 
     def rename(self, title: str) -> None:
@@ -85,7 +85,7 @@ class Project:
     def recipe(self) -> Recipe:
         try:
             return Recipe.from_json((self.folder / "recipe.json").read_bytes())
-        except (OSError, PrepError):
+        except OSError, PrepError:
             raise self._damage("`recipe.json` is missing or unreadable") from None
 
     def _damage(self, what: str) -> PrepError:
@@ -99,7 +99,7 @@ class Project:
         try:
             saved = json.loads((self.folder / "history.json").read_bytes())
             return {way: list(saved[way]) for way in ("undo", "redo")}
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             return {"undo": [], "redo": []}
 
     @property
@@ -107,7 +107,7 @@ class Project:
         """Settings that are not in use now. A project is whole without them."""
         try:
             return Remembered.model_validate_json((self.folder / "remembered.json").read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return Remembered()
 
     @property
@@ -160,7 +160,7 @@ class Project:
         path = self.folder / "new-data"
         try:
             name = (self.folder / "new-data.name").read_text(encoding="utf-8")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             name = "new data"
         return Source(path, name) if path.is_file() else None
 

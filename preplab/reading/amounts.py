@@ -36,7 +36,7 @@ class Amounts:
     rows: pd.Series
 
     @classmethod
-    def of(cls, cells: pd.Series, missing: Sequence[str] = ()) -> "Amounts":
+    def of(cls, cells: pd.Series, missing: Sequence[str] = ()) -> Amounts:
         counts = to_text(cells, [*NUMBER_GAPS, *missing]).value_counts(sort=False)
         return cls(pd.Series(counts.index, dtype="str"), pd.Series(counts.to_numpy()))
 
@@ -44,7 +44,7 @@ class Amounts:
         self.written, self.suffixes = split_suffix(self.text)
 
     @cached_property
-    def shapes(self) -> "Amounts":
+    def shapes(self) -> Amounts:
         """The same with every digit as 1: few cells, whatever the size of the column."""
         shapes = self.text.str.replace(r"\d", "1", regex=True)
         counts = self.rows.groupby(shapes).sum().nlargest(MOST_SHAPES)

@@ -106,7 +106,7 @@ def _is_sentence(text: str, column: Sequence[str], above: Sequence[Row], width: 
     own = [cell for cell, row in zip(column, above, strict=True) if len(filled(row)) > width // 2]
     usual = np.median([len(cell.split()) for cell in own or column])
     is_prose = sum(not word[0].isupper() for word in words) > len(words) / 2 or ":" in text
-    return len(words) >= max(3, 2 + usual) and (is_prose or len(words) >= 6 + usual)
+    return bool(len(words) >= max(3, 2 + usual) and (is_prose or len(words) >= 6 + usual))
 
 
 def _is_total(

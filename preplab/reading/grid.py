@@ -173,7 +173,7 @@ class Layout:
                 return
             yield drop_empty_rows(block.loc[: row - 1])
 
-    def rewound(self) -> "Layout":
+    def rewound(self) -> Layout:
         """The same layout for another pass, with nothing counted yet."""
         return Layout(self.format, self.options, self.like, self.survey)
 

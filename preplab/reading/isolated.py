@@ -13,22 +13,20 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from contextvars import copy_context
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
 from preplab.runtime.progress import Cancelled, check
-
-Item = TypeVar("Item")
 
 PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
 IDLE_BYTES = 300 * 2**20  # Python and its libraries, before any work.
 WATCH_SECONDS = 0.02
 
 
-def stream(
+def stream[Item](
     function: Callable[..., Iterable[Item]], *arguments: Any, memory: int
-) -> Generator[Item, None, None]:
+) -> Generator[Item]:
     """What the function yields. Beyond `memory` bytes, MemoryError; for damage, RuntimeError."""
     command = [sys.executable, "-m", "preplab.reading.child"]
     with (
@@ -51,7 +49,7 @@ def stream(
             while (message := pickle.load(child.stdout))[0] == "item":
                 check()
                 yield message[1]
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             child.wait()
             check()
             complaints.seek(0)

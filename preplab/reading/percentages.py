@@ -22,14 +22,14 @@ class Reach:
     plain: float = 0
 
     @classmethod
-    def of(cls, cells: pd.Series, values: pd.Series) -> "Reach":
+    def of(cls, cells: pd.Series, values: pd.Series) -> Reach:
         sizes = values.abs().fillna(0).to_numpy()
         if cells.dtype == "float64":
             return cls(0, sizes.max(initial=0))
         signed = cells.astype("str").str.contains("%", regex=False).to_numpy()
         return cls(sizes[signed].max(initial=0), sizes[~signed].max(initial=0))
 
-    def __or__(self, other: "Reach") -> "Reach":
+    def __or__(self, other: Reach) -> Reach:
         return Reach(max(self.signed, other.signed), max(self.plain, other.plain))
 
     @property

@@ -34,7 +34,7 @@ class Sheet:
             own, index = lefts == column, self.cells.index
             starts, stops = index.searchsorted(tops[own]), index.searchsorted(bottoms[own] + 1)
             lengths = pc.binary_length(pa.array(self.cells[column])).fill_null(0).to_numpy()
-            amount += int(np.append(lengths, 0)[starts] @ (stops - starts))
+            amount += int(np.pad(lengths, (0, 1))[starts] @ (stops - starts))
         return amount
 
 

@@ -46,7 +46,7 @@ class Outline:
     def share_of(self, wanted: Collection[str]) -> float:
         return sum(name.casefold() in self.names for name in wanted) / max(1, len(wanted))
 
-    def describes(self, other: "Outline") -> bool:
+    def describes(self, other: Outline) -> bool:
         """Whether it lists the other's columns, as a codebook does."""
         return len(self.words & other.names - self.names) > max(1, len(other.names) / 2)
 

@@ -23,7 +23,7 @@ FEWEST_DATA_ROWS = 3
 DWARFED = 4  # A table gives way to one that is this many times as large.
 
 
-def main_table(rows: Sequence[Row]) -> tuple["TopRows", int, bool]:
+def main_table(rows: Sequence[Row]) -> tuple[TopRows, int, bool]:
     """The first table and its first row, or the second if it dwarfs the first."""
     end = first_table_end(rows)
     first = TopRows(rows[:end])

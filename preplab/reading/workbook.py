@@ -113,7 +113,7 @@ def _memory(source: Source) -> int:
         return reader_memory(sum(entry.file_size for entry in archive.infolist()))
 
 
-def _messages(source: Source, first: str | None, only: bool) -> Generator[Any, None, None]:
+def _messages(source: Source, first: str | None, only: bool) -> Generator[Any]:
     return stream(read_sheets, source.path, first, only, memory=_memory(source))
 
 

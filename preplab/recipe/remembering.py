@@ -22,7 +22,7 @@ class Remembered(RootModel[dict[str, dict[str, Any]]]):
 
     root: dict[str, dict[str, Any]] = {}
 
-    def after(self, old: Recipe, new: Recipe) -> "Remembered":
+    def after(self, old: Recipe, new: Recipe) -> Remembered:
         """With everything added that this change takes out of the recipe."""
         kept = dict(self.root)
         for path, value in _replaced(old, new, ()):

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,6 @@ from cachetools import LRUCache
 from preplab.runtime import limits
 from preplab.runtime.errors import DiskError, PrepError
 from preplab.runtime.progress import check
-
-Result = TypeVar("Result")
 
 # Charged to every entry, so that charts and fitted estimators cannot pile up unweighed.
 ENTRY_BYTES = 200_000
@@ -73,7 +71,7 @@ class Cache:
         with self._guard:
             return self._entries.get(key)
 
-    def get(self, key: str, compute: Callable[[], Result]) -> Result:
+    def get[Result](self, key: str, compute: Callable[[], Result]) -> Result:
         """The result for a key, computed once however many threads ask."""
         with self._guard:
             lock = self._locks.setdefault(key, threading.RLock())

@@ -6,16 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 from preplab.runtime.interrupting import in_crew
 from preplab.runtime.progress import check, checking_only, report
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 MOST_BATCHES = 100  # Handing over thousands of small items one by one costs as much as the work.
 
@@ -47,7 +44,9 @@ def _become_worker() -> None:
     _libraries().select(user_api="openmp").limit(limits=1)
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+def in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], label: str
+) -> list[Result]:
     """Map over items on every core, in order, with reports on the way."""
 
     def work_on(batch: Sequence[Item]) -> list[Result]:

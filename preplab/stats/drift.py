@@ -136,7 +136,7 @@ class Drift:
     def note_uncoded(self, classes: pd.Series) -> None:
         self.uncoded.update(classes.astype("str").str.removesuffix(".0").value_counts().to_dict())
 
-    def add(self, other: "Drift") -> None:
+    def add(self, other: Drift) -> None:
         self.rows += other.rows
         self.gaps += other.gaps
         self.strays += other.strays

@@ -21,7 +21,7 @@ class Groups:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.names))
 
-    def in_order(self, order: np.ndarray) -> "Groups":
+    def in_order(self, order: np.ndarray) -> Groups:
         return Groups(np.argsort(order)[self.codes], [self.names[at] for at in order])
 
 

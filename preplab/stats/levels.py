@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,6 @@ import pandas as pd
 from preplab.runtime.levels import level_counts
 from preplab.stats.values import GAP
 from preplab.steps.ordering import known_order
-
-Counts = TypeVar("Counts", pd.Series, pd.DataFrame)
 
 MOST_BARS = 16
 
@@ -25,7 +23,7 @@ def natural_places(levels: Sequence[Any]) -> np.ndarray | None:
     return np.array([*places, *(at for at in range(len(levels)) if at not in places)])
 
 
-def in_natural_order(counts: Counts, most: int) -> Counts:
+def in_natural_order[Counts: (pd.Series, pd.DataFrame)](counts: Counts, most: int) -> Counts:
     """Rows by level. If not all can be drawn, the commonest stay first."""
     places = natural_places(list(counts.index)) if len(counts) <= most else None
     return counts if places is None else counts.iloc[places]

@@ -109,7 +109,7 @@ def spread_of(column: pd.Series) -> Spread:
     return Spread(len(values), gaps, distinct, mean, deviation, skew, percentiles, whiskers, bars)
 
 
-def spreads(stage: "Stage", names: list[str]) -> dict[str, Spread]:
+def spreads(stage: Stage, names: list[str]) -> dict[str, Spread]:
     """The training columns at a stage, each summarised once."""
 
     def one(name: str) -> Spread:
@@ -118,14 +118,14 @@ def spreads(stage: "Stage", names: list[str]) -> dict[str, Spread]:
     return dict(zip(names, in_threads(one, names, "Summarising columns"), strict=True))
 
 
-def varied_first(stage: "Stage", names: list[str]) -> list[str]:
+def varied_first(stage: Stage, names: list[str]) -> list[str]:
     """Columns with only a few values make dull charts, so they go last."""
     head = stage.features.head(200)
     dull = stage.remember("dull", lambda: set(head.columns[head.nunique() <= 3]))
     return sorted(names, key=dull.__contains__)
 
 
-def gap_counts(stage: "Stage") -> pd.Series:
+def gap_counts(stage: Stage) -> pd.Series:
     return stage.remember("gaps", lambda: stage.features.isna().sum())
 
 

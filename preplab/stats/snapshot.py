@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import pandas as pd
 
@@ -13,8 +12,6 @@ from preplab.reading.columns import Column
 from preplab.reading.options import ColumnType
 from preplab.runtime.cache import Cache, key_of
 from preplab.stats.profile import is_ordered
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class Snapshot:
         """The target and the features."""
         return [*filter(None, [self.target]), *self.features]
 
-    def remember(self, what: object, compute: Callable[[], Result]) -> Result:
+    def remember[Result](self, what: object, compute: Callable[[], Result]) -> Result:
         """Shares its memory with the stage, so a column is summarised once for all pages."""
         return self.cache.get(key_of(self.key, what), compute)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, TypeVar, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 from preplab.reading.options import ColumnType
 from preplab.runtime.settings import Settings
@@ -76,15 +76,14 @@ class Method(Settings):
         return [Route(estimator, list(data.table), self.method, pick, self.comment)]
 
 
-AnyMethod = TypeVar("AnyMethod", bound=Method)
-
-
 def describe_methods(defaults: Iterable[Method], overrides: Mapping[str, Method]) -> str:
     titles = dict.fromkeys(method.title.lower() for method in defaults if method.method != "none")
     return ", ".join([*titles, *([count(len(overrides), "override")] if overrides else [])])
 
 
-def grouped(methods: Mapping[str, AnyMethod]) -> list[tuple[AnyMethod, list[str]]]:
+def grouped[AnyMethod: Method](
+    methods: Mapping[str, AnyMethod],
+) -> list[tuple[AnyMethod, list[str]]]:
     """Gather the columns that have the same settings."""
     groups = defaultdict(list)
     for name, method in methods.items():

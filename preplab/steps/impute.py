@@ -1,13 +1,12 @@
 """Impute: drop hollow columns, mark the gaps, then fill them."""
 
 import math
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
-from sklearn.impute import SimpleImputer
+from sklearn.impute import IterativeImputer, SimpleImputer
 from sklearn.preprocessing import FunctionTransformer
 
 from preplab.codegen.formatting import function
@@ -28,10 +27,6 @@ from preplab.steps.inputs import StepInput, count_gaps, need_sizes
 from preplab.steps.operations import Operation
 from preplab.steps.routes import Route, leaving_out, measures
 from preplab.steps.row_actions import Removal, RowAction
-
-with warnings.catch_warnings(action="ignore"):  # scikit-learn 1.9 needs this, and 1.10 warns of it.
-    from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-    from sklearn.impute import IterativeImputer
 
 ITERATIVE_SAMPLE = 20_000
 GAP_LEVEL = "missing"

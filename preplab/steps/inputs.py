@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from preplab.runtime.cache import Cache, key_of
 from preplab.runtime.errors import PrepError
 from preplab.runtime.words import count, join, number, quote, size
 
-Result = TypeVar("Result")
 Task = Literal["classification", "regression"]
 MOST_OUTPUT_COLUMNS = 20_000
 SQUARABLE = (1e-150, 1e150)
@@ -41,7 +40,7 @@ class StepInput:
     cache: Cache
     earlier: tuple[Any, ...] = ()
 
-    def remember(self, what: object, compute: Callable[[], Result]) -> Result:
+    def remember[Result](self, what: object, compute: Callable[[], Result]) -> Result:
         return self.cache.get(key_of(self.key, what), compute)
 
     @property

@@ -73,7 +73,7 @@ class Operation:
 
     def run(
         self, data: StepInput, routes: Sequence[Route] | None = None
-    ) -> "tuple[FittedOperation, pd.DataFrame] | None":
+    ) -> tuple[FittedOperation, pd.DataFrame] | None:
         """Fit these routes, or else those that it builds, and give the training output."""
         if not (routes := self.build(data) if routes is None else routes):
             return None
@@ -150,7 +150,7 @@ class FittedOperation:
                     reasons[name] = each.route.reason(selector[0], name)
         return reasons
 
-    def refit(self, data: StepInput) -> "tuple[FittedOperation, pd.DataFrame] | None":
+    def refit(self, data: StepInput) -> tuple[FittedOperation, pd.DataFrame] | None:
         """The same choices, learned again from other rows."""
         routes = [
             replace(each.route, estimator=clone(each.estimator, safe=False), moments=None)

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import IsolationForest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import VarianceThreshold
-from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
@@ -33,7 +33,6 @@ from preplab.portable.encoding import ChoiceDummies, TextComponents
 from preplab.portable.filling import ModelFill, SteadyKNNImputer
 from preplab.portable.projecting import SteadyPCA, component_names
 from preplab.portable.selecting import CorrelationSelector, VIFSelector
-from preplab.steps.impute import IterativeImputer
 from tests.helpers import STARTERS, assert_script_agrees, normal, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -5,13 +5,13 @@ import time
 
 import pytest
 from sklearn.base import clone
+from sklearn.impute import IterativeImputer
 
 from preplab.reading.isolated import stream
 from preplab.runtime import jobs, progress
 from preplab.runtime.cache import Cache
 from preplab.runtime.errors import DiskError
 from preplab.runtime.parallel import in_threads
-from preplab.steps.impute import IterativeImputer
 from tests.helpers import normal
 
 SLOT = jobs.Slot("user", "project", "step")

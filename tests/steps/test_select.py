@@ -10,6 +10,7 @@ from preplab.charts import select
 from preplab.steps.select import Select
 from tests.helpers import (
     ONE_HOT,
+    assert_script_agrees,
     fitted,
     normal,
     refusal,
@@ -77,3 +78,17 @@ def test_correlation_filter_and_best_k():
         "x2",
         "y",
     ]
+
+
+@pytest.mark.parametrize("name", ["variance", "correlation", "vif", "best_k"])
+def test_a_gap_that_only_a_test_row_has_passes_through(name):
+    table = normal(20, 3).assign(order=range(20))
+    table.loc[19, "x0"] = np.nan
+    found = run(
+        table,
+        target={"column": "x2"},
+        split={"method": "time", "column": "order"},
+        select={name: {}},
+    )
+    assert found.outputs()["test"]["x0"].isna().tolist() == [False, False, False, True]
+    assert_script_agrees(found)
