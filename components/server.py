@@ -24,7 +24,7 @@ from streamlit import net_util
 from preplab.projects.project import Project
 from preplab.projects.store import ProjectStore, expire_projects
 from preplab.report.downloads import OutdatedDownload, download_path, provide
-from preplab.runtime import jobs
+from preplab.runtime import jobs, warning_filters
 from preplab.runtime.errors import PrepError
 from preplab.runtime.progress import Cancelled
 from preplab.runtime.words import plain
@@ -138,6 +138,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
             await asyncio.to_thread(expire_projects)
             await asyncio.sleep(3600)
 
+    warning_filters.keep_apart()
     threading.Thread(target=_warm_up, daemon=True).start()
     task = asyncio.create_task(expire_hourly())
     yield

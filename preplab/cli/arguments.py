@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from preplab.runtime import warning_filters
 from preplab.runtime.errors import PrepError
 
 FORMATS = ("csv", "parquet", "xlsx")
@@ -157,5 +158,6 @@ def program() -> None:
         if has_succeeded:
             os._exit(0)  # Each file is closed, and all output has been flushed.
 
+    warning_filters.keep_apart()
     main()
     has_succeeded = True
