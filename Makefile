@@ -7,9 +7,10 @@ BIN := $(VENV)/bin
 run: $(VENV)/.app
 	$(BIN)/streamlit run app.py
 
+# One more worker than a small machine has cores, since the browser's tests mostly wait.
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q preplab components
-	$(BIN)/python -m pytest -q -n 2 --dist worksteal
+	$(BIN)/python -m pytest -q -n 3 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

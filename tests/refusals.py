@@ -66,6 +66,7 @@ CAUSES = {
     ),
     "VIF needs more rows": lambda found, _: _numbers(found).shape[1] >= len(_numbers(found)),
     "plain logarithm needs values above 0": lambda found, _: (_numbers(found) <= 0).any().any(),
+    "works with sizes from": lambda found, _: _numbers(found).abs().max().max() > 1e37,
     "Mutual information needs at least": _few_rows,
     "Target encoding needs at least": _few_rows,
 }

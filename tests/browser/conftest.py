@@ -1,9 +1,11 @@
 import os
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driver import CHROMIUM, Server, Tab, launch, new_context
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,6 @@ from preplab.steps.registry import STEPS
 from tests.helpers import AWKWARD, normal, recipe_file, save, shop
 
 TITLES = [step.title for step in STEPS.values()]
-expect.set_options(timeout=30_000)
 
 
 def started(new_tab, table=None, **options):

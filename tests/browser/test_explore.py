@@ -4,8 +4,6 @@ from playwright.sync_api import expect
 
 from tests.helpers import normal, save
 
-expect.set_options(timeout=30_000)
-
 
 def first_cells(tab):
     """The grid is a canvas, with a table behind it for screen readers."""

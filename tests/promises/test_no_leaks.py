@@ -25,6 +25,8 @@ def change_the_test_rows(job):
         changed[name] = changed[name].astype(object)
         changed.loc[held, name] = other[kind]
     changed.loc[held, "y"] *= 100
+    for each in first.table.derivations:  # As in reading, a type is judged on the whole file.
+        recipe["columns"].setdefault(each.name, {})["type"] = each.type
     second = run(changed, **recipe)
     as_text = dict.fromkeys(parts["train"].select_dtypes("category"), "str")
     pd.testing.assert_frame_equal(
