@@ -19,7 +19,13 @@ from benchmarks.common import (
 )
 
 # Rows, number columns, category columns, and the share of gaps.
-MIXED = [(700_000, 24, 14, 0.02), (500_000, 90, 3, 0.01), (2_000_000, 6, 6, 0.05)]
+MIXED = [
+    (700_000, 24, 14, 0.02),
+    (500_000, 90, 3, 0.01),
+    (2_000_000, 6, 6, 0.05),
+    (60_000, 400, 30, 0.03),
+    (5_000, 2_000, 10, 0.01),
+]
 
 
 def _write_mixed(shape: tuple, path: Path) -> None:
@@ -29,7 +35,7 @@ def _write_mixed(shape: tuple, path: Path) -> None:
 def tables(folder: Path) -> dict[str, Path]:
     files = {f"{rows:,} × 50, standard": table_file(folder, rows) for rows in (500, 10**5, 10**6)}
     for shape in MIXED:
-        title = "{:,} rows, {} number and {} category columns, {:.0%} gaps".format(*shape)
+        title = "{:,} rows, {:,} number and {} category columns, {:.0%} gaps".format(*shape)
         files[title] = generated(folder / f"mixed-{shape[0]}.csv", partial(_write_mixed, shape))
     return files
 
