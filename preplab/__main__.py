@@ -1,6 +1,6 @@
 """`python -m preplab`."""
 
-from preplab.cli import program
+from preplab.cli import main
 
 if __name__ == "__main__":
-    program()
+    main()

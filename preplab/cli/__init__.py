@@ -1,5 +1,5 @@
 """The command line."""
 
-from preplab.cli.arguments import main, program
+from preplab.cli.arguments import main
 
-__all__ = ["main", "program"]
+__all__ = ["main"]

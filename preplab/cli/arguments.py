@@ -1,9 +1,7 @@
 """The command line. The commands are in `commands`, which is slow to import."""
 
 import argparse
-import atexit
 import gc
-import os
 import runpy
 import sys
 from collections.abc import Callable
@@ -138,6 +136,7 @@ def main() -> None:
         start_app(words)
         return
     arguments = parser().parse_args(words)
+    warning_filters.keep_apart()
     try:
         _command(arguments.command)(arguments)
     except PrepError as error:
@@ -147,17 +146,3 @@ def main() -> None:
         sys.exit(130)
     except BrokenPipeError:
         pass  # Whoever read the remarks has seen enough.
-
-
-def program() -> None:
-    """`main` as a whole process, which spares itself taking the libraries apart at the end."""
-    has_succeeded = False
-
-    @atexit.register  # The first to be registered is the last to run.
-    def leave() -> None:
-        if has_succeeded:
-            os._exit(0)  # Each file is closed, and all output has been flushed.
-
-    warning_filters.keep_apart()
-    main()
-    has_succeeded = True

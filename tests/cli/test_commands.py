@@ -86,7 +86,7 @@ def test_inspect_and_suggest():
 
 
 def in_process_of_its_own(*words, before="", **options):
-    code = f"{before}\nfrom preplab.cli import program; program()"
+    code = f"{before}\nfrom preplab.cli import main; main()"
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": ROOT} | options
     return subprocess.run([sys.executable, "-c", code, *map(str, words)], **options)
 

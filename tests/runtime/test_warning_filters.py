@@ -9,6 +9,8 @@ WARNS_WHILE_ANOTHER_THREAD_HAS_NO_FILTERS = """
 import threading, warnings
 from preplab.runtime import warning_filters
 
+with warnings.catch_warnings():  # As when another program runs ours.
+    warning_filters.keep_apart()
 warning_filters.keep_apart()
 warnings.filterwarnings("ignore", "expected")
 is_empty, is_done = threading.Event(), threading.Event()
