@@ -30,10 +30,14 @@ class ByColumn(InBlocks):
     def fit(self, estimator: Any, table: pd.DataFrame, y: Any) -> None:
         count = min(table.shape[1], 1 + table.size // 100_000)
         groups = np.array_split(np.arange(table.shape[1]), count)
-        quick = QuickPower() if type(estimator) is PowerTransformer else estimator
-        fits = in_threads(
-            lambda group: clone(quick).fit(table.iloc[:, group]), groups, "Fitting columns"
-        )
+
+        def fit_group(group: np.ndarray) -> Any:
+            if type(estimator) is PowerTransformer:
+                return QuickPower().fit(table.iloc[:, group])
+            # Quantiles are found far sooner after NumPy's sort than by its partial one.
+            return clone(estimator).fit(np.sort(table.iloc[:, group].to_numpy().T).T)
+
+        fits = in_threads(fit_group, groups, "Fitting columns")
         rows = getattr(estimator, "n_quantiles", 2)
         estimator.fit(pd.DataFrame(0.0, table.index[:rows], table.columns))
         for learned in map(attrgetter, LEARNED[type(estimator)]):
