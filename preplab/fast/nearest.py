@@ -67,7 +67,7 @@ def _shortlist(rows: np.ndarray, terms: np.ndarray, count: int) -> tuple[np.ndar
         rounding = 4 * (terms.shape[1] + 2) * np.finfo("float32").eps * longest**2
         near = np.flatnonzero(rough <= (reach + rounding).astype("float32"))
     listed, own = np.divmod(near, len(rows))
-    order = np.argsort(own, kind="stable")
+    order = np.argsort(own.astype(np.min_scalar_type(len(rows))), kind="stable")
     return own[order], listed[order]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 BLOCK_DISTANCES = 1_000_000
+FINENESS = 1e9  # As SteadyKNNImputer rounds a mean squared difference.
 
 
 def _terms(rows: np.ndarray, holed: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -19,7 +20,7 @@ def fill(imputer: Any, rows: np.ndarray) -> np.ndarray:
     donors, gaps = imputer._fit_X, np.isnan(rows)
     holed = gaps.any(axis=0) | imputer._mask_fit_X.any(axis=0)
     values, squares, present = _terms(donors, holed)
-    theirs = np.hstack([-2 * values, present, squares]).T * rows.shape[1]
+    theirs = np.hstack([-2 * values, present, squares]).T * FINENESS
     shared = (present * [*np.ones(holed.sum()), (~holed).sum()]).T
     values, squares, present = _terms(rows, holed)
     ours, filled = np.hstack([values, squares, present]), rows.copy()
@@ -30,15 +31,24 @@ def fill(imputer: Any, rows: np.ndarray) -> np.ndarray:
         if not counts.all():  # Rows with no column in common have a rule of their own.
             filled[block] = imputer.transform(rows[block])
             continue
-        distances = ours[block] @ theirs
-        distances /= counts
-        np.sqrt(np.abs(distances, out=distances), out=distances)
+        nearness = ours[block] @ theirs
+        nearness /= counts
+        np.rint(np.abs(nearness, out=nearness), out=nearness)
         for column in np.flatnonzero(gaps[block].any(axis=0)):
-            own, able = gaps[block, column], np.flatnonzero(~np.isnan(donors[:, column]))
-            filled[block][own, column] = imputer._calc_impute(
-                distances[own].take(able, axis=1),
-                min(imputer.n_neighbors, len(able)),
-                donors[able, column],
-                np.zeros(len(able), bool),
+            own = gaps[block, column]
+            filled[block][own, column] = _mean_of_nearest(
+                nearness[own], donors[:, column], imputer.n_neighbors
             )
     return filled
+
+
+def _mean_of_nearest(nearness: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    """It uses up `nearness`. Of equally near rows, `argmin` takes the earlier one."""
+    lacking, rows = np.flatnonzero(np.isnan(values)), np.arange(len(nearness))
+    nearness[:, lacking] = np.inf
+    count, total = min(count, len(values) - len(lacking)), np.zeros(len(rows))
+    for _ in range(count):
+        nearest = nearness.argmin(axis=1)
+        total += values[nearest]
+        nearness[rows, nearest] = np.inf
+    return total / count

@@ -54,9 +54,8 @@ class Baseline:
         if self.levels is None:
             values = numbers_of(column)
             values = values[~np.isnan(values)]
-            bins = np.bincount(
-                np.searchsorted(self.edges[1:-1], values), minlength=len(self.edges) - 1
-            )
+            above = [np.count_nonzero(values > edge) for edge in self.edges[1:-1]]
+            bins = -np.diff([len(values), *above, 0])
             return bins, pd.Series([((values < self.edges[0]) | (values > self.edges[-1])).sum()])
         counts = level_counts(column.dropna())
         common = counts.reindex(self.levels[:MOST_LEVELS], fill_value=0).to_numpy()
@@ -82,9 +81,13 @@ class Baseline:
             return gaps
         trained = self.gaps + int(self.counts.sum())
         extra = gaps - rows * self.gaps / trained
-        luck = stats.betabinom.cdf(rows - gaps, rows, trained - self.gaps + 1, self.gaps + 1)
-        emptied = gaps == rows and luck < 0.05
-        return math.ceil(extra) if emptied or (extra > MORE_GAPS * rows and luck < CHANCE) else 0
+        if gaps < rows and extra <= MORE_GAPS * rows:
+            return 0
+        # SciPy adds a term for each row, and past a million the training rows are the doubt.
+        drawn = min(rows, 1_000_000)
+        known = round((rows - gaps) * drawn / rows)
+        luck = stats.betabinom.cdf(known, drawn, trained - self.gaps + 1, self.gaps + 1)
+        return math.ceil(extra) if luck < (0.05 if gaps == rows else CHANCE) else 0
 
 
 def _edges(column: pd.Series) -> np.ndarray:

@@ -230,8 +230,9 @@ def test_model_fills_on_ties_collinear_columns_and_rows_with_nothing_in_common(i
     assert_as_stock(ModelFill(imputer, sample=800), table, table[::-1] + 1)
 
 
-def test_the_power_exponent_is_scipys_on_awkward_shapes():
-    bell = normal(20_000, 1)["x0"]
+@pytest.mark.parametrize("rows", [2000, 20_000, 150_000])
+def test_the_power_exponent_is_scipys_on_awkward_shapes(rows):
+    bell = normal(rows, 1)["x0"]
     shapes = {"skewed": np.exp(2 * bell), "left": -np.exp(bell), "rare": 1.0 * (bell > 3)}
     table = pd.DataFrame(shapes | {"holed": bell.mask(bell > 1), "heavy": bell**5})
     table = (table - table.mean()) / table.std()

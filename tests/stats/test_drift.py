@@ -32,6 +32,12 @@ def test_only_gaps_beyond_the_usual_share_are_new():
     assert "`a` (30 rows)" in remarks(train, [np.nan] * 40 + [1.5] * 60)
 
 
+def test_gaps_in_a_billion_rows_are_judged_without_a_term_for_each():
+    baseline = Baseline.of(pd.Series([np.nan] * 100 + [1.5] * 900))
+    assert baseline.new_gaps(3 * 10**8, 10**9) == 2 * 10**8
+    assert baseline.new_gaps(10**8, 10**9) == 0
+
+
 def test_a_small_file_shows_a_large_shift_and_no_false_one():
     train = normal(1000, 1)["x0"]
     assert "shifted" in remarks(train, np.linspace(1.5, 2, 12))
