@@ -42,7 +42,7 @@ class Errors:
         chances, truth = model.predict_proba(inputs), y[:, None] == model.classes_
         loss = -2 * np.log(chances[truth].clip(1e-12)).sum()
         weights = (chances * (1 - chances)).mean(axis=1).clip(1e-6)
-        return cls((truth - chances)[:, 1:], weights, float(loss), 1 / model.C)
+        return cls((truth - chances)[:, 1:], weights, float(loss), model.alpha)
 
 
 def _tested(

@@ -129,3 +129,13 @@ def test_what_was_found_outlives_cancel(searched):
 def test_the_simpler_recipe_wins_a_tie():
     table = normal(200, 2).assign(y=lambda t: t["x0"] + noise(200) / 5)
     assert search(run(table, target=Y, select={"correlation": {}})).best.recipe.select is None
+
+
+@pytest.mark.parametrize("cuts", [[0], [-0.3, 0.3]])
+def test_classes_that_follow_a_product_get_it_as_a_column(cuts):
+    table = normal(400, 2)
+    signal = table["x0"] * table["x1"] + noise(400) / 9
+    table["y"] = np.array(["low", "middle", "high"])[np.searchsorted(cuts, signal)]
+    found = search(run(table, target=Y))
+    assert {"x0", "x1"} == set(names_in(found.best.recipe.derive[0].formula))
+    assert found.best.score > 0.9
