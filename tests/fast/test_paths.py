@@ -184,7 +184,7 @@ def test_any_parameters_give_the_stock_result(kind, monkeypatch):
     tables, choices = CASES[kind]
     paths = set()
 
-    @settings(max_examples=settings().max_examples // 6)
+    @settings(max_examples=settings().max_examples // 3)
     @given(
         st.builds(kind, **{n: st.sampled_from(v) for n, v in choices.items()}), st.integers(0, 99)
     )
@@ -223,10 +223,17 @@ def test_many_blocks_and_groups_of_columns(scaler):
 
 
 @pytest.mark.parametrize("imputer", FILLS[:4], ids=repr)
-def test_model_fills_on_ties_collinear_columns_and_rows_with_nothing_in_common(imputer):
+@pytest.mark.parametrize("has_empty_rows", EITHER)
+def test_model_fills_on_ties_collinear_columns_and_rows_with_nothing_in_common(
+    imputer, has_empty_rows
+):
     table = (normal(3000, 4) * 2).round().assign(sum=lambda t: t["x0"] + t["x1"])
     table = table.mask(normal(3000, 5, 1).to_numpy() > 1.2)
-    table.iloc[-1] = np.nan
+    if has_empty_rows:  # KNN then takes the stock call for the whole block.
+        table.iloc[-1] = np.nan
+    else:
+        table["x3"] = table["x3"].fillna(0)
+        table["scarce"] = table["x0"].head(100)  # Fewer rows have it than there are neighbours.
     assert_as_stock(ModelFill(imputer, sample=800), table, table[::-1] + 1)
 
 

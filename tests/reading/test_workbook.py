@@ -1,6 +1,7 @@
 """Workbooks: merged and formatted cells, and which sheet is read."""
 
 import datetime
+import zipfile
 
 import pandas as pd
 import pytest
@@ -10,7 +11,7 @@ from preplab.reading.options import ReadOptions
 from preplab.reading.source import Source
 from preplab.recipe.loading import load_recipe
 from preplab.recipe.schema import Recipe
-from tests.helpers import command, lists, recipe_file, run, save
+from tests.helpers import assert_script_agrees, command, fresh_path, lists, recipe_file, run, save
 from tests.reading.files import as_workbook, notes, read
 
 
@@ -116,3 +117,39 @@ def test_rows_counted_for_one_sheet_do_not_reach_a_recipes_sheet():
     chosen = ReadOptions(sheet="First", header_row=3, footer_rows=2)
     loaded = load_recipe(Recipe.of(read={"sheet": "Rates"}), source, chosen)
     assert loaded.recipe.read == ReadOptions(sheet="Rates")
+
+
+def test_an_open_document_sheet_keeps_its_per_cents_and_merged_cells():
+    def cell(value, kind="float", more=""):
+        stored = "" if kind == "string" else f'office:value="{value}"'
+        start = f'<table:table-cell office:value-type="{kind}" {stored} {more}>'
+        return f"{start}<text:p>{value}</text:p></table:table-cell>"
+
+    town = cell("Ayr", "string", 'table:number-rows-spanned="2"')
+    rows = [
+        [cell(name, "string") for name in ("town", "share", "n")],
+        [town, cell(0.31, "percentage"), cell(1)],
+        ["<table:covered-table-cell/>", cell(0.5, "percentage"), cell(2)],
+        [cell("Ely", "string"), cell(0.07, "percentage"), cell(3)],
+    ]
+    sheet = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in rows)
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    path = fresh_path("towns.ods")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="towns">{sheet}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+
+    found = run(path)
+
+    expected = {"town": ["Ayr", "Ayr", "Ely"], "share": [31, 50, 7], "n": [1, 2, 3]}
+    assert lists(found.table.frame) == expected
+    assert_script_agrees(found)
