@@ -10,8 +10,13 @@ Moments = tuple[np.ndarray, np.ndarray]
 
 def is_constant(column: pd.Series) -> bool:
     """Whether the values differ by rounding noise at most, as 0.3 and 0.1 + 0.2 do."""
-    low, high = float(np.fmin.reduce(column.to_numpy())), float(np.fmax.reduce(column.to_numpy()))
-    return not high - low > 1e-14 * max(abs(low), abs(high))
+    values = column.to_numpy()
+    return not (_varies(values[:256]) or _varies(values))  # The first few usually settle it.
+
+
+def _varies(values: np.ndarray) -> bool:
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    return high - low > 1e-14 * max(abs(low), abs(high))
 
 
 def centred(rows: pd.DataFrame, means: np.ndarray) -> np.ndarray:
