@@ -2,15 +2,17 @@ PYTHON ?= $(or $(shell command -v python$(shell cat .python-version)),python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run test test-slow lint benchmark
 
 run: $(VENV)/.app
 	$(BIN)/streamlit run app.py
 
-# One more worker than a small machine has cores, since the browser's tests mostly wait.
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q preplab components
-	$(BIN)/python -m pytest -q -n 3 --dist worksteal
+	$(BIN)/python -m pytest -q -n 2 --dist worksteal
+
+test-slow: $(VENV)/.dev
+	$(BIN)/python -m pytest -q -n 2 --dist worksteal -m "slow or installs"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from preplab.steps.registry import STEPS
@@ -52,6 +53,7 @@ def test_main_job(new_tab, tmp_path):
     assert list(pd.read_csv(tab.download("prepared.csv", tmp_path))) == list(table)[:-1]
 
 
+@pytest.mark.slow
 def test_suggested_recipe_then_scores_and_an_offline_report(new_tab, tmp_path):
     tab = started(new_tab, shop(120))
     tab.choose("Target", "price")
@@ -87,6 +89,7 @@ def test_reading_can_be_overridden(new_tab):
     expect(tab.main).to_contain_text("Skipped 1 over-long row")
 
 
+@pytest.mark.slow
 def test_awkward_names_show_as_typed_and_fetch_nothing(new_tab, server):
     image, bold, stars, quotes = AWKWARD[:4]
     table = normal(60, 3).set_axis([image, bold, quotes], axis=1).mask(lambda t: t > 1.5)
@@ -113,6 +116,7 @@ def test_awkward_names_show_as_typed_and_fetch_nothing(new_tab, server):
     assert all(url.startswith((server.url, "blob:", "data:")) for url in requests)
 
 
+@pytest.mark.slow
 def test_undo_refresh_and_a_killed_server_lose_nothing(new_tab, server):
     tab = started(new_tab)
     tab.go("Scale")

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_app import started
 from tests.helpers import shop
 
 
+@pytest.mark.slow
 def test_a_log_target_and_a_filter_without_typing_a_formula(new_tab, tmp_path):
     table = shop().query("price > 0")
     tab = started(new_tab, table)

@@ -1,5 +1,6 @@
 """Selecting points and finding their rows."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import normal, save
@@ -10,6 +11,7 @@ def first_cells(tab):
     return tab.main.locator('[role="grid"] tbody tr td:first-child')
 
 
+@pytest.mark.slow
 def test_a_box_lists_its_rows_and_becomes_a_filter(new_tab):
     table = normal(12_000, 2).rename(columns={"x0": "area", "x1": "price"}).round(3)
     table["price"] += 3 * table["area"]

@@ -4,6 +4,7 @@ import time
 
 import pandas as pd
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_app import started
@@ -50,6 +51,7 @@ def test_a_forest_shows_on_other_pages_and_stops_when_cancelled_or_outdated(new_
     assert comes_to_rest(server)
 
 
+@pytest.mark.slow
 def test_export_stays_usable_while_a_file_is_prepared_even_after_a_reload(new_tab, tmp_path):
     tab = started(new_tab, normal(40_000, 20).round(3))
     tab.go("Export")

@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from preplab.projects.project import Project
@@ -32,6 +33,7 @@ def places(tab):
     return len(tab.page.evaluate("[...tops]"))
 
 
+@pytest.mark.slow
 def test_nothing_moves_under_the_pointer_during_a_rerun(new_tab, server):
     tab = started(new_tab, outliers={"contamination": 0.03}, scale={"default": {"method": "log"}})
     project = Project(next(server.home.glob(f"projects/*/{tab.page.url.split('=')[-1]}")))

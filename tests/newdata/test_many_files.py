@@ -182,6 +182,7 @@ def cluster():
             process.wait()
 
 
+@pytest.mark.slow
 def test_dask_survives_a_killed_worker_and_explains_a_lost_scheduler(cluster):
     address, scheduler, worker = cluster
     new = [save(shop(4000, seed=1).to_parquet(row_group_size=200)), save(shop(50, seed=2))]

@@ -44,6 +44,7 @@ def test_recipe_example_runs():
     assert len(run(shop()).with_recipe(recipe).outputs()["test"]) == 60
 
 
+@pytest.mark.slow
 def test_command_line_examples_run(tmp_path):
     shop().to_csv(tmp_path / "houses.csv", index=False)
     shop(20, seed=1).drop(columns="price").to_csv(tmp_path / "next_month.csv", index=False)
